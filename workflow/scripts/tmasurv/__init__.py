@@ -1,0 +1,1 @@
+"""From tissue-microarray slides to survival models."""

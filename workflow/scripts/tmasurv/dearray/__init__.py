@@ -1,0 +1,1 @@
+"""Identity: rows and columns of the cores, and each one's patient."""

@@ -1,0 +1,1 @@
+"""Finding cores in a slide's overview. Knows no map and no patient."""

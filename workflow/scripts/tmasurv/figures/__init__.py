@@ -1,0 +1,1 @@
+"""Pictures and journal figures. Nothing is computed from them."""

@@ -1,0 +1,1 @@
+"""Survival models, all behind one interface."""

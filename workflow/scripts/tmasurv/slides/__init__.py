@@ -1,0 +1,1 @@
+"""Pixels: slides, core images and the tissue in each core."""

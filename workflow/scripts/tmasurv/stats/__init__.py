@@ -1,0 +1,1 @@
+"""Evaluation of risks against outcomes. Knows no model by name."""

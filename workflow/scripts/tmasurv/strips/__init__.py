@@ -1,0 +1,1 @@
+"""Each patient's cores side by side: the layout, the bags and the TIFFs."""
