@@ -1,3 +1,0 @@
-from typing import Any
-
-snakemake: Any  # Snakemake defines it before a rule's script starts.
