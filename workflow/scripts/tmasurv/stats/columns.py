@@ -1,0 +1,17 @@
+"""Which columns of the clinical table the `analysis` settings name. Imported while the workflow is parsed."""
+
+from typing import Any
+
+
+def analysis_columns(analysis: dict[str, Any]) -> list[str]:
+    """Every column that the analyses read, apart from the covariates that they do not name."""
+    variables, readers = analysis["variables"], analysis["readers"]
+    names = [
+        *variables,
+        *(analysis["multivariable"] or []),
+        *(analysis["subgroups"] or []),
+        *analysis["batches"],
+        *readers["morphology"],
+    ]
+    columns = [variables.get(name, {}).get("column", name) for name in names]
+    return list(dict.fromkeys([*columns, *readers["columns"]]))
