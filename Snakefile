@@ -1,0 +1,54 @@
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+# A study given with --configfile inherits nothing from a config.yaml in the working folder.
+if "cohort" not in config:
+
+    configfile: "config.yaml"
+
+
+include: "rules/common.smk"
+include: "rules/demo.smk"
+include: "rules/detect.smk"
+include: "rules/assign.smk"
+include: "rules/features.smk"
+include: "rules/strips.smk"
+include: "rules/cohort.smk"
+include: "rules/train.smk"
+include: "rules/evaluate.smk"
+
+
+onstart:
+    begin_run()
+
+
+rule all:
+    default_target: True
+    input:
+        [path for target, paths in TARGETS.items() if target != "predict" for path in paths],
+
+
+rule detect:
+    input:
+        TARGETS["detect"],
+
+
+rule assign:
+    input:
+        TARGETS["assign"],
+
+
+rule stitch:
+    input:
+        TARGETS["stitch"],
+
+
+rule features:
+    input:
+        TARGETS["features"],
+
+
+rule evaluate:
+    input:
+        TARGETS["evaluate"],

@@ -1,0 +1,1 @@
+"""What the Snakemake process itself needs: rerun stamps and the machine. Standard library only."""
