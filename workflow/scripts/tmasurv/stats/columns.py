@@ -15,3 +15,8 @@ def analysis_columns(analysis: dict[str, Any]) -> list[str]:
     ]
     columns = [variables.get(name, {}).get("column", name) for name in names]
     return list(dict.fromkeys([*columns, *readers["columns"]]))
+
+
+def label_columns(analysis: dict[str, Any]) -> list[str]:
+    """The columns that may mix numbers and words, such as a reader's 1, 2 and "not evaluable"."""
+    return list(dict.fromkeys([*analysis["batches"], *analysis["readers"]["columns"]]))
