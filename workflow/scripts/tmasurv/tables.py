@@ -1,13 +1,27 @@
-"""The CSV files that the pipeline writes. Users' tables are read by `inputs.reader`."""
+"""The CSV and JSON files that the pipeline writes. Users' tables are read by `inputs.reader`."""
 
+import json
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 # Identifiers and labels, in whichever table they stand: 007 must not come back as 7.
-TEXT_COLUMNS = ("patient", "slide", "position", "fold", "block", "model", "encoder", "endpoint", "reason")
+TEXT_COLUMNS = (
+    "patient",
+    "slide",
+    "source",
+    "position",
+    "fold",
+    "block",
+    "model",
+    "encoder",
+    "endpoint",
+    "reason",
+    "fingerprint",
+)
 # A spreadsheet runs text that starts like this. A leading quote is escaped too, so that reading undoes writing.
 FORMULA = re.compile(r"['=+@\t\r]|-(?![\d.]+(e[+-]?\d+)?$)")
 
@@ -38,3 +52,11 @@ def read_result(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
     types = {_escape(name): str for name in (*TEXT_COLUMNS, *text)}
     table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""], float_precision="round_trip")
     return _map_text(table, _unescape)
+
+
+def write_json(value: Any, path: str | Path) -> None:
+    Path(path).write_text(json.dumps(value, indent=1))
+
+
+def read_json(path: str | Path) -> Any:
+    return json.loads(Path(path).read_text())

@@ -132,11 +132,9 @@ class Slide:
         return Overview(on_glass(image, estimate_glass(sample)), scanned, (x, y), downsample, self.mpp * downsample)
 
 
-def on_glass(image: Image.Image, glass: Colour) -> np.ndarray:
-    """RGB, with glass showing wherever the image is clear. Dropping the alpha would give black."""
+def on_glass(image: Image.Image, glass: Colour, shown: np.ndarray | None = None) -> np.ndarray:
+    """RGB, with glass wherever the image is clear or not `shown`. Dropping the alpha would give black."""
     alpha = image.getchannel("A")
-    if alpha.getextrema()[0] == 255:
-        return np.array(image.convert("RGB"))
     canvas = Image.new("RGB", image.size, glass)
-    canvas.paste(image, mask=alpha)
+    canvas.paste(image, mask=alpha if shown is None else Image.fromarray(np.asarray(alpha) * shown))
     return np.array(canvas)
