@@ -1,5 +1,6 @@
 """What every model is given, and what it gives back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -66,3 +67,12 @@ class FittedImage(Fitted, Protocol):
 
     def patch_scores(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For one bag (patches, width): each patch's attention, which sums to 1, and its signed share of the risk."""
+
+
+@dataclass(frozen=True)
+class Plain:
+    """A fitted model with nothing to save or explain."""
+
+    risk: Callable[[Patients], np.ndarray]
+    cutoff: float
+    inner_risk: np.ndarray

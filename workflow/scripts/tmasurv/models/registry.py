@@ -27,23 +27,23 @@ class Model:
     default: bool = True
 
 
-_COX = ("models.cox", "models.folds")
-_NETWORK = (*_COX, "models.ridge", "models.loss", "models.trainer")
-_MIL = Model("image", "models.mil", (*_NETWORK, "models.networks", "models.patches"), ("training",), per_fold=True)
+_RIDGE = ("models.ridge", "models.examples", "stats.cox")
+_NETWORK = (*_RIDGE, "models.trainer", "models.recipes", "models.networks", "models.loss")
+_MIL = Model("image", "models.mil", _NETWORK, ("training", "device"), per_fold=True)
 
 MODELS = {
     "amil": _MIL,
     "amil_cores": _MIL,
     "max_mil": _MIL,
-    "cph": Model("clinical", "models.cph", ("models.folds", "models.covariates")),
-    "rsf": Model("clinical", "models.rsf", ("models.folds", "models.covariates")),
+    "cph": Model("clinical", "models.cph", ("models.covariates",)),
+    "rsf": Model("clinical", "models.rsf", ("models.covariates",)),
     "deepsurv": Model("clinical", "models.deepsurv", (*_NETWORK, "models.covariates"), ("training",)),
-    "ridge": Model("image", "models.ridge", _COX),
-    "combined": Model("both", "models.combined", ("models.cph", "models.folds", "models.covariates")),
+    "ridge": Model("image", "models.ridge", _RIDGE),
+    "combined": Model("both", "models.combined", ("models.cph", "models.covariates")),
     "drs": Model(
         "image",
         "models.drs",
-        (*_COX, "models.fisher"),
+        (*_RIDGE, "models.fisher"),
         ("drs", "horizon"),
         per_fold=True,
         encoder="vgg16",
@@ -72,7 +72,7 @@ def runs(models: Iterable[str], encoders: Iterable[str], combined_settings: Mapp
 
 
 def fit(name: str, train: "Patients", settings: Mapping[str, Any]) -> "Fitted":
-    """`settings` holds the seed, the device and the model's `sections`."""
+    """`settings` holds the seed and the model's `sections`."""
     return import_module(f"tmasurv.{MODELS[name].module}").fit(train, {**settings, "model": name})
 
 

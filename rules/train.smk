@@ -1,0 +1,57 @@
+"""A job for each network and fold, and one for each baseline. The split `all` trains on every patient."""
+
+
+include: "train_settings.smk"
+
+
+rule train:
+    input:
+        unpack(training_inputs),
+    output:
+        risks=[MODEL_FOLDER + "/{split}.csv"],
+        states=[MODEL_FOLDER + "/{split}.safetensors"],
+    log:
+        MODEL_LOGS + "/{split}.log",
+    wildcard_constraints:
+        model=IMAGE_MODELS,
+        split="|".join(map(re.escape, [ALL, *TEST_PATIENTS])),
+    params:
+        settings=training_settings,
+    resources:
+        mem_mb=memory(4000),
+        runtime=60,
+        gpu=training_gpus,
+    conda:
+        SURVIVAL_ENV
+    script:
+        "../workflow/scripts/train.py"
+
+
+use rule train as fit_baseline_on_all with:
+    output:
+        risks=[MODEL_FOLDER + "/{split}.csv"],
+    wildcard_constraints:
+        model=OTHER_BASELINES,
+        split=ALL,
+
+
+if SPLITS:
+
+    use rule train as fit_baseline with:
+        output:
+            risks=each_split("csv"),
+        log:
+            MODEL_LOGS + ".log",
+        wildcard_constraints:
+            model=OTHER_BASELINES,
+
+    use rule train as fit_image_baseline with:
+        output:
+            risks=each_split("csv"),
+            states=each_split("safetensors"),
+        log:
+            MODEL_LOGS + ".log",
+        wildcard_constraints:
+            model=IMAGE_BASELINES,
+
+    ruleorder: fit_image_baseline > train

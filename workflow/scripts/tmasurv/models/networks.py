@@ -1,0 +1,91 @@
+"""The networks. Each scores every row of a bag, and pools the scores into the bag's risk."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+HIDDEN = 512
+ATTENTION = 256
+
+
+class Layer(nn.Module):
+    """Fully connected, with Xavier-normal weights from the model's own generator: torch's global one is left alone."""
+
+    def __init__(self, inputs: int, outputs: int, rng: np.random.Generator) -> None:
+        super().__init__()
+        weight = rng.standard_normal((outputs, inputs), np.float32) * (2 / (inputs + outputs)) ** 0.5
+        self.weight = nn.Parameter(torch.from_numpy(weight))
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return nn.functional.linear(x, self.weight, self.bias)
+
+
+class Network(nn.Module):
+    """Max pooling: a bag's risk is that of its worst patch. On bags of one row, this is a plain perceptron."""
+
+    mean: Tensor
+    scale: Tensor
+    offset: Tensor
+
+    def __init__(self, width: int, rng: np.random.Generator, hidden: int = HIDDEN) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("scale", torch.ones(width))
+        self.register_buffer("offset", torch.zeros(1))  # the Cox loss cannot learn one
+        self.projection = Layer(width, hidden, rng)
+        self.prediction = Layer(hidden, 1, rng)
+
+    def attend(self, embeddings: Tensor, scores: Tensor, present: Tensor) -> Tensor:
+        worst = scores.masked_fill(~present, -torch.inf).argmax(dim=1)
+        return nn.functional.one_hot(worst, scores.shape[1]).to(scores.dtype)
+
+    def explain(self, rows: np.ndarray, sizes: np.ndarray) -> tuple[Tensor, Tensor]:
+        """Attention and share of the risk, both (bags, longest bag), for bags given one after the other."""
+        device = self.mean.device
+        present = torch.from_numpy(np.arange(sizes.max()) < sizes[:, None]).to(device)
+        x = torch.from_numpy(rows).to(device).to(torch.float32, copy=True).sub_(self.mean).div_(self.scale)
+        embeddings = self.projection(x).relu_()
+        # The prediction layer is linear, so pooling its scores is the same as scoring the pooled embedding.
+        scores = _pad(self.prediction(embeddings)[:, 0] - self.offset, present)
+        attention = self.attend(embeddings, scores, present)
+        return attention, attention * scores
+
+    def forward(self, rows: np.ndarray, sizes: np.ndarray) -> Tensor:
+        return self.explain(rows, sizes)[1].sum(dim=1)
+
+    @torch.no_grad()
+    def start_from(self, weights: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> None:
+        """Standardise the input, and score a row as `(row - mean) @ weights`. All else starts with no effect."""
+        self.mean.copy_(torch.from_numpy(mean))
+        self.scale.copy_(torch.from_numpy(scale))
+        direction = torch.from_numpy(weights * scale)
+        length = direction.norm().clamp(min=1e-12)
+        # Two units carry the linear model through the ReLU, as relu(s) - relu(-s) = s.
+        self.projection.weight[:2] = torch.stack([direction, -direction]) / length
+        self.prediction.weight.zero_()
+        self.prediction.weight[0, :2] = torch.stack([length, -length])
+
+
+class AttentionNetwork(Network):
+    """Gated attention pooling: equations 1 and 2 of the lung study."""
+
+    def __init__(self, width: int, rng: np.random.Generator) -> None:
+        super().__init__(width, rng)
+        self.attention_v = Layer(HIDDEN, ATTENTION, rng)
+        self.attention_u = Layer(HIDDEN, ATTENTION, rng)
+        self.attention_z = Layer(ATTENTION, 1, rng)
+
+    def attend(self, embeddings: Tensor, scores: Tensor, present: Tensor) -> Tensor:
+        gated = self.attention_v(embeddings).tanh_() * self.attention_u(embeddings).sigmoid_()
+        return _pad(self.attention_z(gated)[:, 0], present).masked_fill(~present, -torch.inf).softmax(dim=1)
+
+    @torch.no_grad()
+    def start_from(self, weights: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> None:
+        """Attention starts even, so the bag's risk is the linear model's on the bag's mean."""
+        super().start_from(weights, mean, scale)
+        self.attention_z.weight.zero_()
+
+
+def _pad(values: Tensor, present: Tensor) -> Tensor:
+    return values.new_zeros(present.shape).masked_scatter(present, values)
