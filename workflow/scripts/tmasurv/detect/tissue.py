@@ -1,37 +1,46 @@
-"""How much light each pixel of an overview absorbs, and which pixels hold something other than glass."""
+"""Which pixels of an overview hold something other than glass. Lengths are in core radii."""
 
 import numpy as np
 from scipy import ndimage
 
-# Three grey levels of 255: below this, rounding and compression look like tissue.
+# About three grey levels of 255: below this, rounding and compression look like tissue.
 FAINTEST = 0.012
+# Denser than this, a pixel passes less than a third of the light.
+OPAQUE = 1.0
 
 
-def absorbance(pixels: np.ndarray, window: float) -> np.ndarray:
-    """Optical density of each channel against the glass nearby, so that tint and uneven light cancel.
+def absorbance(channel: np.ndarray, radius: float) -> np.ndarray:
+    """Optical density against the glass nearby, so that tint and uneven light cancel.
 
-    Glass is the image with every dark thing narrower than `window` pixels closed over. Wider things, such as
+    Glass is the image with everything dark and about as small as a core closed over. Wider things, such as
     black margins and the far side of a coverslip edge, are their own background and absorb nothing.
     """
-    # Stray light keeps black from being infinitely dense, and its noise from counting.
-    light = np.log(pixels.astype(np.float32) + 16)
-    size = int(window) | 1
-    density = np.empty_like(light)
-    for channel in range(3):
-        # Repeating the border makes a margin wide, however little of it was scanned.
-        smooth = ndimage.uniform_filter(light[..., channel], 3, mode="nearest")
-        density[..., channel] = ndimage.grey_closing(smooth, size, mode="nearest") - light[..., channel]
-    # Closing follows the crests of the noise, which lifts all glass a little.
-    sample = density[::3, ::3].reshape(-1, 3)
-    darkness = sample.mean(axis=1)
-    return density - np.median(sample[darkness <= np.quantile(darkness, 0.4)], axis=0)
+    # The added stray light keeps black from being infinitely dense, and its noise from counting.
+    light = np.log(channel.astype(np.float32) + 16)
+    glass = ndimage.grey_closing(ndimage.uniform_filter(light, 3), int(6 * radius) | 1)
+    return glass - light
 
 
-def tissue_share(density: np.ndarray) -> np.ndarray:
-    """From 0 on glass to 1 on anything clearly darker. Pale and dark cores then weigh the same."""
-    darkness = ndimage.gaussian_filter(density.max(axis=2), 0.6)
-    low, middle = np.quantile(darkness[::3, ::3], [0.05, 0.25])
-    floor = max(middle + 3 * (middle - low), FAINTEST)
-    above = darkness[darkness > 2 * floor]
-    floor = max(floor, 0.1 * float(np.median(above))) if above.size else floor
-    return np.clip(darkness / floor - 1, 0, 1)
+def tissue_share(darkness: np.ndarray, radius: float, floor: float = FAINTEST) -> np.ndarray:
+    """From 0 on glass to 1 at twice the floor, so that pale and dark cores weigh the same."""
+    darkness = ndimage.gaussian_filter(darkness, 0.04 * radius)
+    # Beside something dark the floor rises, or its blur and compression halo would join it to its neighbours.
+    halo = 0.2 * ndimage.maximum_filter(darkness, 2 * round(0.2 * radius) + 1)
+    return np.clip(darkness / np.maximum(halo, floor) - 1, 0, 1)
+
+
+def ink(density: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """Pen, soot and black borders. `inside` marks some plain cores.
+
+    Black, blue and green ink absorb at least as much red as green. Eosin and DAB do not. Blue stains do,
+    so ink must also be far denser than this slide's cores.
+    """
+    red, green = density[..., 0], density[..., 1]
+    found = (red > 0.95 * green) & (red > max(OPAQUE, 2 * float(np.median(red[inside]))))
+    return ndimage.maximum_filter(ndimage.minimum_filter(found, 3), 7)
+
+
+def chroma(density: np.ndarray) -> np.ndarray:
+    """How unequally the three channels are absorbed: 0 for anything grey."""
+    red, green, blue = np.moveaxis(density, -1, 0)
+    return np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
