@@ -84,5 +84,7 @@ def _edits_in_grid(
         taken.add(row)
         core = cores.loc[row]
         if max(abs(circle[name] - core[name]) for name in ("x", "y", "radius")) > UNEDITED * core.radius:
-            edits.append(circle | {"action": "move", "x": core.x, "y": core.y, "to_x": circle["x"], "to_y": circle["y"]})
+            edits.append(
+                circle | {"action": "move", "x": core.x, "y": core.y, "to_x": circle["x"], "to_y": circle["y"]}
+            )
     return edits

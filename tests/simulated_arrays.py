@@ -1,0 +1,161 @@
+"""Arrays with a known answer: a map, and the centres that a distorted section of its block would show."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from tmasurv.dearray.assign import assign_cores
+from tmasurv.dearray.decide import Match, objection
+from tmasurv.dearray.orientations import ORIENTATIONS, as_scanned
+
+PITCH = 1500
+KINDS = {"#": "patient", ".": "blank", "c": "control", "?": "unknown"}
+
+
+@dataclass
+class Array:
+    picture: np.ndarray  # the map, in the characters of KINDS
+    kept: np.ndarray  # where the section has a core
+    cores: pd.DataFrame  # with each core's true `cell`, -1 for a marker
+    orientation: str
+    stated: str = "auto"
+
+    @property
+    def positions(self):
+        return positions_of(self.picture)
+
+
+def picture_of(text):
+    return np.array([list(line) for line in text.split()])
+
+
+def positions_of(picture):
+    row, column = np.indices(picture.shape).reshape(2, -1)
+    kind = pd.Series(picture.ravel()).map(KINDS)
+    position = [f"{chr(65 + r)}{c + 1}" for r, c in zip(row, column, strict=True)]
+    patient = pd.Series([f"P{cell:03d}" for cell in range(picture.size)]).where(kind == "patient")
+    label = patient.mask(kind == "control", "liver")
+    return pd.DataFrame(
+        {"row": row, "column": column, "position": position, "label": label, "patient": patient, "kind": kind}
+    )
+
+
+def section(picture, kept=None, orientation="as_drawn", rng=None, places=None, markers=(), distort=None, jitter=0.04):
+    """`places` are the rows' and the columns', and `markers` are (x, y), all in pitches as the map is drawn."""
+    rng = rng or np.random.default_rng(0)
+    kept = np.isin(picture, ["#", "c"]) if kept is None else kept
+    rows, columns = places or map(np.arange, picture.shape)
+    row, column = np.nonzero(kept)
+    points = np.array([*(columns[column] + 1j * rows[row]), *(complex(*marker) for marker in markers)])
+    points += rng.normal(0, jitter, (len(points), 2)) @ [1, 1j]
+    points = distort(points) if distort else points
+    if orientation.startswith("mirror"):
+        points = -points.conj()
+    points = points * 1j ** (int(orientation.partition("rot")[2] or 0) // 90) * PITCH  # y points down: clockwise
+    cells = [*np.flatnonzero(kept), *[-1] * len(markers)]
+    x, y = (part - part.min() + 2 * PITCH for part in (points.real, points.imag))
+    cores = pd.DataFrame({"x": x, "y": y, "radius": 0.35 * PITCH, "doubtful": False, "cell": cells})
+    cores = cores.sample(frac=1, random_state=rng).reset_index(drop=True)
+    return Array(picture, kept, cores.assign(core=cores.index), orientation)
+
+
+def warp(rng):
+    """Up to: a turn of 12 degrees, a shear of 3, pitches 16% apart, and bows of 1.2 pitches from end to middle."""
+    turn, shear = np.radians(rng.uniform(-1, 1, 2) * [12, 3])
+    stretch, bows, fan = 1.16 ** rng.uniform(-1, 1), rng.uniform(-1, 1, 2) * [1.2, 0.6], rng.uniform(-0.05, 0.05)
+    waves, phases = rng.uniform(-0.15, 0.15, 2), rng.uniform(0, 2 * np.pi, 2)
+
+    def distort(points):
+        x, y = (part - (part.min() + part.max()) / 2 for part in (points.real, points.imag))
+        u, v = x / max(x.max(), 7), y / max(y.max(), 7)
+        across = x * (1 + fan * v) + np.tan(shear) * y + bows[1] * v**2 + waves[0] * np.sin(y / 2 + phases[0])
+        down = y * stretch + bows[0] * u**2 + waves[1] * np.sin(x / 2 + phases[1])
+        return (across + 1j * down) * np.exp(1j * turn)
+
+    return distort
+
+
+def random_array(seed):
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(5, [15, 21])
+    picture = np.full(shape, "#")
+    style = rng.choice(["full", "corner", "scattered", "both"], p=[0.2, 0.3, 0.2, 0.3])
+    if style in ("corner", "both"):
+        picture[0, : rng.integers(2, 4)] = picture[1, 0] = "."
+        picture[-1, rng.integers(shape[1] // 2, shape[1] + 1) :] = "."
+    if style in ("scattered", "both"):
+        picture[rng.random(shape) < rng.uniform(0.04, 0.15)] = "."
+    picture[(rng.random(shape) < 0.03) & (picture == "#")] = "c"
+    kept = (picture != ".") & (rng.random(shape) > rng.uniform(0, 0.45 - (picture == ".").mean().clip(max=0.4)))
+    if rng.random() < 0.2:
+        picture[rng.random(shape) < 0.05] = "?"
+
+    places, separators = [], rng.choice([0, 1, 2], p=[0.3, 0.5, 0.2])
+    for axis, count in enumerate(shape):
+        steps, gaps = np.ones(count), np.arange(0, count - 2, rng.integers(4, 8))[1:] if rng.random() < 0.5 else []
+        # A gap of a whole pitch that the map omits looks exactly like a lost line.
+        steps[gaps] = rng.uniform(1.6, 2.1 if separators else 1.75, len(gaps))
+        for line, chance in ((rng.integers(1, count - 1), 0.15), (rng.choice([0, -1]), 0.12)):
+            np.moveaxis(kept, axis, 0)[line] &= rng.random() > chance
+        before = np.repeat(gaps, separators).astype(int)
+        picture, kept = np.insert(picture, before, ".", axis), np.insert(kept, before, False, axis)
+        places.append(np.insert(np.cumsum(steps), before, 0))
+
+    ends = np.array([[1, places[1][-1]], [1, places[0][-1]]])
+    sides = [(0, 0), (0, 1), (1, 0), (1, 1)]
+    markers = [
+        [
+            ends[axis, side] + (2 * side - 1) * rng.uniform(low, 2.5)
+            for axis, side, low in zip((0, 1), sides[corner], (1.2, -1), strict=True)
+        ]
+        for corner in rng.choice(4, rng.choice(3, p=[0.6, 0.3, 0.1]), replace=False)
+    ]
+    orientation = ORIENTATIONS[seed % 8]
+    array = section(picture, kept, orientation, rng, places, markers, warp(rng), rng.uniform(0.02, 0.07))
+    return replace(array, stated=orientation if rng.random() < (0.6 if style == "full" else 0.2) else "auto")
+
+
+def composed_array(patients, seed):
+    """Three cores a patient, row by row, around a blank corner and a blank column. One core in twenty is lost."""
+    rng = np.random.default_rng(seed)
+    picture = np.full((10, 13), "#")
+    picture[:, 5] = picture[0, :2] = picture[1, 0] = "."
+    picture.ravel()[np.flatnonzero(picture == "#")[3 * patients :]] = "."
+    picture = picture[(picture == "#").any(axis=1)]
+    kept, turn = (picture == "#") & (rng.random(picture.shape) > 0.05), np.exp(1j * rng.uniform(-0.1, 0.1))
+    return section(picture, kept, rng=rng, distort=lambda points: points * turn)
+
+
+def contradictions(array):
+    """From the truth alone: the fewest cores that any other placing of the section puts on blanks or off the map.
+
+    The section's true rows and columns are turned and shifted over the map's. With 0, the array is undecidable.
+    """
+    blank = array.picture == "."
+    drawn = np.ix_(~blank.all(axis=1), ~blank.all(axis=0))
+    cells, kept, blank = np.arange(blank.size).reshape(blank.shape)[drawn], array.kept[drawn], blank[drawn]
+    fewest = np.inf
+    for orientation in ORIENTATIONS if array.stated == "auto" else ["as_drawn"]:
+        row, column = np.nonzero(as_scanned(kept, orientation))
+        truth = as_scanned(cells, orientation)[row, column]
+        row, column = row - row.min(), column - column.min()
+        room = np.pad(np.where(blank, -1, cells), (2, 30), constant_values=-1)
+        for down, across in product(
+            range(max(5, len(blank) - row.max() + 4)), range(max(5, blank.shape[1] - column.max() + 4))
+        ):
+            placed = room[row + down, column + across]
+            if (placed != truth).any():
+                fewest = min(fewest, (placed == -1).sum())
+    return fewest
+
+
+def run(array):
+    """The reason why the array stops, or its table with each core's `truth`."""
+    positions = array.positions
+    match = Match(array.cores.assign(pin=array.cores.get("pin", -1)), positions, array.stated)
+    if reason := objection(match):
+        return reason
+    table = assign_cores(match, match.best, array.cores[:0]).table
+    return table.assign(truth=table.core.map(array.cores.set_index("core").cell.map(positions.patient)))

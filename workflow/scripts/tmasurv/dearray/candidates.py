@@ -1,0 +1,87 @@
+"""Every way of laying the map on the lattice, weighed by its likelihood."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tmasurv.dearray.lattice import Lattice
+from tmasurv.dearray.lines import MARKER, OFF_MAP, TISSUE_ON_BLANK, UNDRAWN_GAP, core_score, pair_lines
+from tmasurv.dearray.orientations import ORIENTATIONS, as_scanned
+
+CLEAR = float(np.log(1000))  # the lead that makes one candidate clearly better than another
+PIN = 2.2 * CLEAR  # enough to turn the worst plausible candidate into the only one
+LOSS_RANGE = (0.05, 0.45)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A cell is a position's number in the map, row by row."""
+
+    orientation: str
+    score: float
+    grid: np.ndarray  # the cells, as the scan shows them
+    lines: tuple[np.ndarray, np.ndarray]  # the grid's column for each of the lattice's, and its row; or OFF_MAP
+
+    def cells(self, crossings: np.ndarray) -> np.ndarray:
+        column, row = self.lines[0][crossings[:, 0]], self.lines[1][crossings[:, 1]]
+        return np.where((column == OFF_MAP) | (row == OFF_MAP), OFF_MAP, self.grid[row, column])
+
+    def places(self, lattice: Lattice) -> np.ndarray:
+        """Where each cell should lie, in straight coordinates."""
+        across, down = (_fill_in(lattice.lines[axis], self.lines[axis], self.grid.shape[1 - axis]) for axis in (0, 1))
+        return np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)[np.argsort(self.grid.ravel())]
+
+
+def _fill_in(places: np.ndarray, lines: np.ndarray, count: int) -> np.ndarray:
+    """Lines that the slide lacks are spread evenly between its own, and a pitch apart beyond them."""
+    paired, every = lines != OFF_MAP, np.arange(count)
+    return every + np.interp(every, lines[paired], (places - lines)[paired])
+
+
+def weigh_candidates(lattice: Lattice, crossings: np.ndarray, pins: np.ndarray, blank: np.ndarray) -> list[Candidate]:
+    """Best first: in each orientation, those that its best does not clearly beat.
+
+    `crossings` are the (column, row) of the cores that count as evidence, and `pins` their cells or OFF_MAP.
+    An unknown position is not `blank`. It is weighed like a filled one, so it favours no candidate.
+    """
+    occupied = np.zeros((len(lattice.lines[1]), len(lattice.lines[0])))
+    occupied[crossings[:, 1], crossings[:, 0]] = 1
+    counts = [np.maximum(occupied.sum(axis=axis), 1) for axis in (0, 1)]
+    loss = float(np.clip(1 - occupied.sum() / (~blank).sum(), *LOSS_RANGE))
+    undrawn = UNDRAWN_GAP[_omits_gaps(lattice, counts, blank)]
+    is_pinned = pins != OFF_MAP
+
+    candidates = []
+    for orientation in ORIENTATIONS:
+        grid = as_scanned(np.arange(blank.size).reshape(blank.shape), orientation)
+        filled = ~blank.ravel()[grid]
+        pinned_at = np.unravel_index(np.argsort(grid.ravel())[pins[is_pinned]], grid.shape)[::-1]
+        pairings = []
+        for axis in (0, 1):
+            sizes = filled.sum(axis=axis)
+            pinned = np.zeros((len(counts[axis]), len(sizes)))
+            np.add.at(pinned, (crossings[is_pinned, axis], pinned_at[axis]), PIN)
+            pairings.append(pair_lines(lattice.lines[axis], counts[axis], sizes, loss, undrawn, pinned))
+        (columns, column_scores), (rows, row_scores) = pairings
+
+        # OFF_MAP indexes the added last row and column.
+        gain = np.where(filled, core_score(loss), np.log(TISSUE_ON_BLANK))
+        gain = np.pad(gain, (0, 1), constant_values=np.log(MARKER))
+        by_column = occupied.T @ gain[rows]  # (row pairings, slide columns, map columns)
+        scores = by_column[:, np.arange(occupied.shape[1]), columns].sum(axis=2) + row_scores[:, None] + column_scores
+        for row, column in np.argwhere(scores > scores.max() - CLEAR):
+            candidates.append(Candidate(orientation, scores[row, column], grid, (columns[column], rows[row])))
+    return sorted(candidates, key=lambda candidate: -round(candidate.score, 6))
+
+
+def _omits_gaps(lattice: Lattice, counts: list[np.ndarray], blank: np.ndarray) -> bool:
+    """Whether the map draws no separator, while the slide has gaps that lost lines cannot explain.
+
+    Otherwise a gap of whole pitches is taken for lost lines, where the map has lines to spare.
+    """
+    if blank.all(axis=0).any() or blank.all(axis=1).any():
+        return False
+    gaps = [np.diff(places[count >= 3]) for places, count in zip(lattice.lines, counts, strict=True)]
+    uneven = any(((gap > 1.25) & (abs(gap - gap.round()) > 0.2)).any() for gap in gaps)
+    spans = sorted(gap.round().sum() + 1 for gap in gaps)
+    return uneven or bool((np.array(spans) > sorted(blank.shape)).any())

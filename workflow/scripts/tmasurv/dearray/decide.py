@@ -1,0 +1,143 @@
+"""Whether one way of laying the map on the slide is good enough, and clearly the best."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc
+
+from tmasurv.dearray.candidates import CLEAR, Candidate, weigh_candidates
+from tmasurv.dearray.lattice import Lattice, fit_lattice
+from tmasurv.dearray.lines import OFF_MAP, TISSUE_ON_BLANK
+
+FEW = 0.05  # candidates may differ on this share of the cores, or on one; those are then uncertain
+PINS_TO_INSIST = 2  # overrule a bad fit
+MOST_MARKERS_IN_LINE = 3
+MOST_LOST_LINES = 2
+MOST_OFF_LATTICE = 0.2
+FEWEST_KEPT = 1 / 3
+
+
+@dataclass(frozen=True)
+class Match:
+    """A slide's cores (x, y, radius, doubtful, and `pin`: a cell or OFF_MAP) beside its map, one row for each cell."""
+
+    cores: pd.DataFrame
+    positions: pd.DataFrame
+    orientation: str
+
+    @cached_property
+    def centres(self) -> np.ndarray:
+        return self.cores[["x", "y"]].to_numpy(float)
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        return self.positions.kind.to_numpy().reshape(self.positions.row.nunique(), -1)
+
+    @cached_property
+    def trusted(self) -> np.ndarray:
+        trusted = (~self.cores.doubtful | (self.cores.pin != OFF_MAP)).to_numpy()
+        return trusted if trusted.any() else ~trusted
+
+    @cached_property
+    def lattice(self) -> Lattice:
+        return fit_lattice(self.centres[self.trusted], 2 * self.cores.radius.median())
+
+    @cached_property
+    def evidence(self) -> np.ndarray:
+        """The cores that count for and against candidates."""
+        return self.trusted & (self.lattice.locate(self.centres)[1] <= self.lattice.tolerance)
+
+    @cached_property
+    def crossings(self) -> np.ndarray:
+        return self.lattice.locate(self.centres[self.evidence])[0]
+
+    @cached_property
+    def pins(self) -> np.ndarray:
+        return self.cores.pin.to_numpy()[self.evidence]
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        return weigh_candidates(self.lattice, self.crossings, self.pins, self.kinds == "blank")
+
+    @cached_property
+    def plausible(self) -> list[Candidate]:
+        allowed = [c for c in self.candidates if self.orientation in ("auto", c.orientation)]
+        return [c for c in allowed if c.score > allowed[0].score - CLEAR]
+
+    @property
+    def best(self) -> Candidate:
+        return self.plausible[0]
+
+    @cached_property
+    def disputed(self) -> np.ndarray:
+        """The cores whose position differs among the plausible candidates."""
+        crossings = self.lattice.locate(self.centres)[0]
+        cells = np.array([candidate.cells(crossings) for candidate in self.plausible])
+        return (cells != cells[0]).any(axis=0)
+
+
+def objection(match: Match) -> str | None:
+    """Why the slide must stop, if it must."""
+    cells, pinned = match.best.cells(match.crossings), match.pins != OFF_MAP
+    agreeing, others = (pinned & (cells == match.pins)).sum(), pinned & (cells != match.pins)
+    if others.any() and others.sum() >= agreeing:
+        return (
+            f"the pins of {', '.join(match.positions.position[match.pins[others]])} contradict the rest of the slide. "
+            "Correct them. If those cores have drifted, also pin a larger number of cores that are in place"
+        )
+    if match.candidates[0].score - match.best.score >= CLEAR:
+        return f"the slide contradicts its orientation {match.orientation}: {match.candidates[0].orientation} fits far better"
+    if agreeing < PINS_TO_INSIST and (fault := _bad_fit(match, cells)):
+        return f"the map fits badly: {fault}. Check that it is this block's map, and that it is complete"
+    disputed = (match.disputed & match.evidence & (match.cores.pin == OFF_MAP)).sum()
+    if disputed > max(1, FEW * len(cells)) or disputed >= len(cells) / 2:
+        return f"the map fits in more than one way, which puts {disputed} cores in doubt"
+    return None
+
+
+def _bad_fit(match: Match, cells: np.ndarray) -> str | None:
+    kinds, best = match.kinds, match.best
+    blank, expected = kinds == "blank", np.isin(kinds, ["patient", "control"])
+    on_map = np.unique(cells[cells != OFF_MAP])
+    off_lattice = (match.trusted & ~match.evidence).sum()
+    if off_lattice > max(3, MOST_OFF_LATTICE * match.trusted.sum()):
+        return f"{off_lattice} cores are in no row or column"
+
+    on_blanks = on_map[blank.ravel()[on_map]]
+    blanks = blank[~blank.all(axis=1)][:, ~blank.all(axis=0)].sum()  # separators aside
+    if len(on_blanks) and bdtrc(len(on_blanks) - 1, blanks, TISSUE_ON_BLANK) < np.exp(-CLEAR):
+        return f"there is tissue at its blanks {', '.join(match.positions.position[on_blanks[:12]])}"
+
+    for axis, name in enumerate(("column", "row")):
+        beyond = np.bincount(match.crossings[:, axis], minlength=len(best.lines[axis]))[best.lines[axis] == OFF_MAP]
+        if beyond.max(initial=0) > MOST_MARKERS_IN_LINE:
+            return f"the slide has a {name} of {beyond.max()} cores that the map lacks"
+        lost = np.setdiff1d(np.flatnonzero(expected.ravel()[best.grid].sum(axis=axis) > 2), best.lines[axis])
+        if len(lost) > MOST_LOST_LINES:
+            return f"the slide lacks {len(lost)} whole {name}s"
+
+    kept = expected.ravel()[on_map].sum()
+    if kept < FEWEST_KEPT * expected.sum():
+        return f"only {kept} of its {expected.sum()} cores are on the slide"
+    return "one sector fits better when it is moved by a line" if _has_slipped_sector(match) else None
+
+
+def _has_slipped_sector(match: Match) -> bool:
+    """Across a gap, a sector that has slipped by over half a pitch joins the wrong lines. Only the map can tell."""
+    best = match.best
+    filled = np.pad((match.kinds != "blank").ravel()[best.grid], 2)
+    at = np.column_stack([best.lines[axis][match.crossings[:, axis]] for axis in (0, 1)])
+    fits = (at != OFF_MAP).all(axis=1) & filled[at[:, 1] + 2, at[:, 0] + 2]
+    for axis in (0, 1):
+        lines, other = best.lines[1 - axis], match.crossings[:, 1 - axis]
+        for gap in np.flatnonzero(np.diff(match.lattice.lines[axis]) > 1.3):
+            for shift in (-1, 1):
+                moved = at.copy()
+                moved[:, 1 - axis] = np.pad(lines, 1, constant_values=OFF_MAP)[other + 1 + shift]
+                gain = ((moved != OFF_MAP).all(axis=1) & filled[moved[:, 1] + 2, moved[:, 0] + 2]) * 1 - fits
+                before = match.crossings[:, axis] <= gap
+                if max(gain[before].sum(), gain[~before].sum()) >= 2:
+                    return True
+    return False

@@ -1,0 +1,139 @@
+"""Rows and columns from the cores' centres alone.
+
+The centres are turned upright and scaled to pitches. A smooth field then takes out shear and bowing, after which each
+row and each column is one number. Lines may lie any distance apart: what a gap means is for the map to say.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+# Lengths are in pitches.
+JITTER = 0.08  # a core's scatter about its place
+BENDS = ((0.8, 14.0), (0.1, 3.0))  # size and reach of the section's bowing, and of its local folds
+SHEAR = 0.05
+REACHES = (1.5, 1.5, 2.5, 2.5, 4.0, 6.0, 10.0, np.inf, np.inf)
+SAME_LINE = 0.2
+LINE_SPACING = 0.62  # lines are never closer
+TOLERANCE = (0.3, 0.42)  # how far a core may lie from its place, on the neatest and the roughest slides
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """Straight coordinates are (across, down), in pitches."""
+
+    upright: np.ndarray  # (2, 2): pixels to pitches
+    anchors: np.ndarray  # (cores, 2): the upright centres that the field was fitted on
+    weights: np.ndarray  # (cores, 2)
+    lines: tuple[np.ndarray, np.ndarray]  # where the columns are, and where the rows are
+    tolerance: float
+
+    @property
+    def pitch(self) -> float:
+        """The smaller pitch, in pixels."""
+        return float(1 / np.linalg.norm(self.upright, axis=0).max())
+
+    def straighten(self, pixels: np.ndarray) -> np.ndarray:
+        points = pixels @ self.upright
+        return points - _covariance(points, self.anchors) @ self.weights
+
+    def to_pixels(self, straight: np.ndarray) -> np.ndarray:
+        points = straight
+        for _ in range(6):
+            points = straight + _covariance(points, self.anchors) @ self.weights
+        return points @ np.linalg.inv(self.upright)
+
+    def locate(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's nearest (column, row), and its distance from their crossing."""
+        return _nearest_crossing(self.straighten(pixels), self.lines)
+
+
+def fit_lattice(centres: np.ndarray, diameter: float) -> Lattice:
+    upright = _upright(centres, diameter)
+    points = centres @ upright
+    covariance = _covariance(points, points)
+    weights = np.column_stack([_fit_field(points[:, axis], points[:, 1 - axis], covariance) for axis in (0, 1)])
+    straight = points - covariance @ weights
+    lines = _find_lines(straight[:, 0]), _find_lines(straight[:, 1])
+    crossing, distance = _nearest_crossing(straight, lines)
+    tolerance = float(np.clip(4.5 * np.median(distance), *TOLERANCE))
+    # A stray that is off the lattice one way must not found a line the other way.
+    held = crossing[distance <= max(tolerance, distance.min())]
+    lines = lines[0][np.unique(held[:, 0])], lines[1][np.unique(held[:, 1])]
+    return Lattice(upright, points, weights, lines, tolerance)
+
+
+def _upright(centres: np.ndarray, diameter: float) -> np.ndarray:
+    """The turn, of under 45 degrees, and the two scales that put neighbours one unit apart along the axes."""
+    if len(centres) == 1:
+        return np.eye(2) / (1.5 * diameter)
+    points = centres @ [1, 1j]
+    steps = (points - points[:, None])[~np.eye(len(points), dtype=bool)].reshape(len(points), -1)
+    nearest = np.quantile(abs(steps).min(axis=1), 0.4)
+    turn = np.angle(np.exp(4j * np.angle(steps[abs(steps) < 1.22 * nearest])).sum()) / 4
+    steps = steps * np.exp(-1j * turn)
+    pitches = np.array([_pitch(steps.real, steps.imag, nearest), _pitch(steps.imag, steps.real, nearest)])
+    # Lines that far apart may have a lost one between them.
+    pitches[pitches > 1.5 * nearest] = nearest
+    return np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) / pitches
+
+
+def _pitch(along: np.ndarray, aside: np.ndarray, nearest: float) -> float:
+    ahead = np.where((along > 0.6 * nearest) & (abs(aside) < 0.4 * nearest), along, np.inf).min(axis=1)
+    ahead = ahead[np.isfinite(ahead)]
+    if not len(ahead):
+        return nearest
+    return float(np.median(ahead[ahead <= 1.3 * np.quantile(ahead, 0.25, method="lower")]))
+
+
+def _covariance(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    """The field's Gaussian-process prior: a shear, and Matern 5/2 terms for the bends."""
+    middle, distance = np.median(anchors, axis=0), cdist(points, anchors)
+    covariance = SHEAR**2 * (points - middle) @ (anchors - middle).T
+    for size, reach in BENDS:
+        scaled = np.sqrt(5) * distance / reach
+        covariance += size**2 * (1 + scaled + scaled**2 / 3) * np.exp(-scaled)
+    return covariance
+
+
+def _fit_field(across: np.ndarray, along: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """Weights of the field that brings the cores of each line to one value of `across`.
+
+    Neighbours are matched first, and then ever more distant cores, so that a bowed line is followed and not jumped.
+    """
+    apart = abs(along - along[:, None])
+    weights = np.zeros(len(across))
+    for reach in REACHES:
+        straight = across - covariance @ weights
+        offset = straight[:, None] - straight
+        step = np.clip(np.round(offset), -1, 1)
+        # Neighbouring lines are held a pitch apart, or squeezing the whole array would fit best.
+        links = np.clip(1 - ((offset - step) / (2 * SAME_LINE)) ** 2, 0, None) ** 2
+        links *= np.where(step == 0, (apart > 0.5) & (apart < reach), 0.3 * (apart < 1.5))
+        # However many cores share its line, each is one observation.
+        count = 1 + links.sum(axis=1)
+        links /= np.sqrt(np.outer(count, count))
+        laplacian = np.diag(links.sum(axis=1)) - links
+        misfit = laplacian @ across - (links * step).sum(axis=1)
+        weights = np.linalg.solve(laplacian @ covariance + JITTER**2 * np.eye(len(across)), misfit)
+    return weights
+
+
+def _find_lines(values: np.ndarray) -> np.ndarray:
+    """The peaks of the values' density, strongest first, with none close to a stronger one."""
+    peaks = np.sort(values)
+    for _ in range(10):
+        near = np.exp(-0.5 * ((peaks[:, None] - values) / (0.7 * SAME_LINE)) ** 2)
+        peaks = near @ values / near.sum(axis=1)
+    lines: list[float] = []
+    for peak in peaks[np.argsort(-near.sum(axis=1), kind="stable")]:
+        if all(abs(peak - line) > LINE_SPACING for line in lines):
+            lines.append(peak)
+    return np.sort(lines)
+
+
+def _nearest_crossing(straight: np.ndarray, lines: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    offsets = [abs(straight[:, [axis]] - lines[axis]) for axis in (0, 1)]
+    crossing = np.column_stack([offset.argmin(axis=1) for offset in offsets])
+    return crossing, np.hypot(*(offset.min(axis=1) for offset in offsets))

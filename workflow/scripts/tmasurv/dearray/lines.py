@@ -1,0 +1,104 @@
+"""One axis of the match: which of the map's lines (rows or columns) each of the slide's lines may be."""
+
+import numpy as np
+from scipy.special import betaln, expit
+
+OFF_MAP = -1
+BEAM = 60  # pairings kept for each axis
+WINDOW = 3  # the next paired line is among this many: strays may found lines inside a sector gap
+
+# Chances. The scores are log likelihood ratios, against a slide that has lost every core.
+TISSUE_ON_BLANK = 0.005
+MARKER_LINE, MARKER = 0.05, 0.1  # a line that the map lacks, and each core of it
+TORN_LINE = 0.03  # a line that has lost cores wholesale
+UNDRAWN_GAP = {False: 0.001, True: 0.1}  # at any one step; by whether the slide shows that its map omits gaps
+
+
+def core_score(loss: float) -> float:
+    """What a core gains by lying where the map expects one."""
+    return float(np.log((1 - loss) / loss))
+
+
+def pair_lines(
+    places: np.ndarray, counts: np.ndarray, sizes: np.ndarray, loss: float, undrawn: float, pinned: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The likeliest pairings, (pairings, slide lines) of map lines or OFF_MAP, and their scores without the cores'.
+
+    The slide's lines lie at `places` and hold `counts` cores. The map's have `sizes` positions, 0 for a separator.
+    `pinned` is a further score for each pair of lines.
+    """
+    drawn = np.flatnonzero(sizes)
+    sizes = sizes[drawn]
+    kept = np.minimum(counts[:, None], sizes)
+    own = _torn(kept, sizes, loss) - _torn(0, sizes, loss) - np.log(MARKER_LINE) + pinned[:, drawn]
+    # The cores' score needs both axes. Its upper bound steers the search, and is taken off again.
+    bound = kept * core_score(loss) + (counts[:, None] - kept) * np.log(TISSUE_ON_BLANK)
+    bound -= counts[:, None] * np.log(MARKER)
+    paths, scores = _best_paths(own + bound, _step_scores(places, counts, drawn, undrawn))
+    paired = paths != OFF_MAP
+    scores -= (bound[np.arange(len(places)), paths] * paired).sum(axis=1)
+    return np.where(paired, drawn[paths], OFF_MAP), scores
+
+
+def _torn(kept: np.ndarray | int, sizes: np.ndarray, loss: float) -> np.ndarray:
+    """How much likelier a line's losses become once tearing is allowed for. This keeps a lost row weak evidence."""
+    lost = sizes - kept
+    one_by_one = kept * np.log(1 - loss) + lost * np.log(loss)
+    wholesale = betaln(kept + 0.5, lost + 1) - betaln(0.5, 1)
+    return np.logaddexp(0, np.log(TORN_LINE) + wholesale - one_by_one)
+
+
+def _step_scores(places: np.ndarray, counts: np.ndarray, drawn: np.ndarray, undrawn: float) -> np.ndarray:
+    """Log density of the distance between two paired lines: (slide line, map line, slide lines on - 1, next map line)."""
+    line = np.arange(len(places))[:, None, None, None]
+    following = line + np.arange(1, WINDOW + 1)[:, None]
+    last = np.minimum(following, len(places) - 1)
+    steps = (np.arange(len(drawn)) - np.arange(len(drawn))[:, None])[:, None]
+    separators = (drawn - drawn[:, None])[:, None] - steps
+    extra = places[last] - places[line] - steps
+    spread = np.sqrt(0.04**2 * abs(steps) + 0.08**2 / counts[line] + 0.08**2 / counts[last])
+
+    def exactly(error: np.ndarray) -> np.ndarray:
+        return 0.97 * _normal(error, spread) + 0.03 * _normal(error, spread + 0.12)
+
+    any_gap = 0.5 * expit((extra - 0.15) / 0.04) * np.exp(-np.maximum(extra - 1.2, 0))
+    density = np.where(
+        separators > 0,
+        0.35 * exactly(extra - separators) + 0.55 * any_gap + 0.1 * exactly(extra),
+        exactly(extra) + undrawn * any_gap,
+    )
+    return np.where((steps > 0) & (following == last), np.log(density + 1e-30), -np.inf)
+
+
+def _normal(error: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    return np.exp(-0.5 * (error / spread) ** 2) / (spread * np.sqrt(2 * np.pi))
+
+
+def _best_paths(pairs: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The BEAM best rising sequences of pairs. The beam is ranked by each path's best completion, so it is exact."""
+    lines, width = pairs.shape
+    pairs = np.vstack([pairs, np.zeros((WINDOW, width))])
+    ahead = np.zeros_like(pairs)
+    for line in reversed(range(lines)):
+        window = slice(line + 1, line + 1 + WINDOW)
+        ahead[line] = np.maximum(0, (steps[line] + (pairs[window] + ahead[window])).max(axis=(1, 2)))
+
+    line, pair = np.unravel_index(_top((pairs + ahead)[:lines]), pairs.shape)
+    paths, scores = np.full((len(line), lines), OFF_MAP), pairs[line, pair]
+    found = []
+    while len(line):
+        paths[np.arange(len(line)), line] = pair
+        found.append((paths, scores))
+        following = line[:, None] + np.arange(1, WINDOW + 1)
+        longer = scores[:, None, None] + steps[line, pair] + pairs[following]
+        parent, skip, pair = np.unravel_index(_top(longer + ahead[following]), longer.shape)
+        paths, scores, line = paths[parent], longer[parent, skip, pair], following[parent, skip]
+    paths, scores = (np.concatenate(part) for part in zip(*found, strict=True))
+    best = _top(scores)
+    return paths[best], scores[best]
+
+
+def _top(scores: np.ndarray) -> np.ndarray:
+    scores = scores.ravel()
+    best = np.argpartition(-scores, min(BEAM, len(scores) - 1))[:BEAM]
+    return best[np.isfinite(scores[best])]
