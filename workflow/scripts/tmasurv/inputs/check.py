@@ -1,0 +1,130 @@
+"""Every mistake that a study's tables can show, before any job starts."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tmasurv.errors import InputError, Problems
+from tmasurv.inputs.clinical import Clinical, read_clinical
+from tmasurv.inputs.ids import by_near_key
+from tmasurv.inputs.join import join, with_outcome
+from tmasurv.inputs.maps import read_map
+from tmasurv.inputs.sheets import SlideRow, read_cores, read_features, read_slides
+from tmasurv.inputs.splits import require_enough, splits
+from tmasurv.inputs.values import among, quoted, some
+from tmasurv.stats.columns import analysis_columns
+
+WAYS_IN = ("slides", "cores", "features")
+
+
+def further_columns(config: dict[str, Any]) -> list[str]:
+    return analysis_columns(config["analysis"])
+
+
+def _check_settings(cohort: dict[str, Any]) -> None:
+    ways = [f"cohort.{way}" for way in WAYS_IN if cohort.get(way)]
+    if len(ways) > 1:
+        raise InputError(f"{' and '.join(ways)} are different ways to give tissue. Keep one.")
+    if not ways and not cohort.get("clinical"):
+        raise InputError("The config names no input. Set cohort.slides, cores, features or clinical.")
+    if bool(cohort.get("clinical")) != bool(cohort.get("endpoints")):
+        raise InputError("cohort.clinical and cohort.endpoints need each other. Set both.")
+
+
+def _check_files(sheet: str, owners: list[tuple[str, str]], problems: Problems) -> None:
+    """Each (owner, path) must be a file, and a different one."""
+    if absent := [path for _, path in owners if not Path(path).is_file()]:
+        problems.add(f"{sheet} lists files that are not there: {some(absent)}. Its paths start from its own folder.")
+    same = defaultdict(list)
+    for owner, path in owners:
+        same[Path(path).resolve()].append(owner)
+    for file, names in same.items():
+        if len(names) > 1:
+            problems.add(f"{sheet} gives {file.name} more than once, for {some(names)}. List each file once.")
+
+
+def _read_maps(slides: list[SlideRow], cohort: dict[str, Any], problems: Problems) -> pd.DataFrame | None:
+    """The positions of all maps, each read once. None unless every slide's could be read."""
+    blocks = {(row["map"], row["map_sheet"], row["map_block"], row.get("map_range")): row for row in slides}
+    maps = []
+    for key, row in blocks.items():
+        with problems.noting():
+            if row["map"] or cohort.get("clinical"):
+                maps.append(read_map(row, cohort).assign(block=str(key)))
+    return pd.concat(maps, ignore_index=True) if maps and len(maps) == len(blocks) else None
+
+
+def _read_tissue(cohort: dict[str, Any], problems: Problems) -> pd.DataFrame | None:
+    """What cores.csv will hold if no core is lost."""
+    if cohort.get("slides"):
+        slides = list(read_slides(cohort).values())
+        _check_files(cohort["slides"], [(row["slide"], row["path"]) for row in slides], problems)
+        for row in slides:
+            _check_files(cohort["slides"], [(row["slide"], path) for path in [row["corrections"]] if path], problems)
+        return _read_maps(slides, cohort, problems)
+    if rows := read_cores(cohort) or read_features(cohort):
+        _check_files(cohort.get("cores") or cohort["features"], [(r["patient"], r["path"]) for r in rows], problems)
+        return pd.DataFrame(rows).assign(block=None, kind="patient", label="")
+    return None
+
+
+def _tissue_lines(tissue: pd.DataFrame) -> list[str]:
+    lines = [f"Tissue is listed for {tissue['patient'].nunique()} patients."]
+    if not (controls := tissue["label"][tissue["kind"] == "control"]).empty:
+        lines.append(f"Controls, left out: {some(sorted(set(controls)), 12)}.")
+    if unknown := (tissue["kind"] == "unknown").sum():
+        lines.append(f"{unknown} positions of the maps have no known patient.")
+    return lines
+
+
+def _cohort_lines(
+    clinical: Clinical, tissue: pd.DataFrame | None, config: dict[str, Any], problems: Problems
+) -> list[str]:
+    cohort, ids = config["cohort"], clinical.rows.index
+    lines = [f"{clinical.source} has {len(ids)} patients."]
+    if near := [" / ".join(group) for group in by_near_key(ids).values() if len(group) > 1]:
+        lines.append(f"These IDs are alike, and count as different patients: {some(near)}.")
+    if tissue is not None:
+        controls = tissue["label"][tissue["kind"] == "control"]
+        if cohort.get("map_controls") is None and not (both := controls[among(controls, ids)]).empty:
+            problems.add(
+                f"The maps' labels {quoted(both)} look like controls, but are patients in {clinical.source}. "
+                "List the real controls in cohort.map_controls, or set it to []."
+            )
+    joined = join(clinical, None if tissue is None else tissue.assign(used=True), cohort)
+    reasons = pd.Series(joined.left_out, dtype=object).sort_index()
+    lines += [f"{len(group)} left out ({reason}): {some(group.index)}." for reason, group in reasons.groupby(reasons)]
+    if clinical.nameless:
+        lines.append(f"Left out for having no patient ID: row {some(clinical.nameless)}.")
+    for name, endpoint in cohort["endpoints"].items():
+        with problems.noting():
+            patients, left_out = with_outcome(joined, clinical, name, cohort)
+            require_enough(patients, name, config)
+            events = patients["event"].sum()
+            lines.append(
+                f"{name}: {len(patients)} patients, {events} events ('{endpoint['event']}' is "
+                f"{quoted(endpoint['event_values'])}), {len(patients) - events} censored, "
+                f"{len(left_out)} more left out for want of an outcome."
+            )
+            if "cens" in endpoint["event"].casefold():
+                lines.append(f"In a column named '{endpoint['event']}', 1 often means censored. Check event_values.")
+    return lines
+
+
+def check_tables(config: dict[str, Any]) -> list[str]:
+    """Raise every problem at once, or return the counts to show."""
+    cohort, problems = config["cohort"], Problems()
+    _check_settings(cohort)
+    tissue, lines = None, []
+    with problems.noting():
+        tissue = _read_tissue(cohort, problems)
+        lines += [] if tissue is None else _tissue_lines(tissue)
+    with problems.noting():
+        splits(config)
+    if cohort.get("clinical"):
+        with problems.noting():
+            lines += _cohort_lines(read_clinical(cohort, further_columns(config)), tissue, config, problems)
+    problems.raise_any()
+    return lines

@@ -1,0 +1,108 @@
+"""The splits into training and test patients. They are known before any job runs."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from tmasurv.errors import InputError
+from tmasurv.inputs.clinical import read_rows, without_missing
+from tmasurv.inputs.names import file_name
+from tmasurv.inputs.values import among, levels, quoted, require_values, value_key
+
+MAX_FOLDS = 50
+MIN_EVENTS = 2  # to fit a model, or to score a hold-out
+TRAIN, TEST = ("train", "training"), ("test", "testing", "validation", "val", "holdout")
+
+
+class Split(NamedTuple):
+    name: str
+    repeat: int
+    fold: str
+
+
+def fold_column(repeat: int) -> str:
+    return "fold" if repeat == 1 else f"fold_{repeat}"
+
+
+def own_folds(column: pd.Series, cohort: dict[str, Any]) -> pd.Series:
+    """The user's folds. For a hold-out they are train and test."""
+    test_values = cohort.get("test_values")
+    keys = set(column.dropna().map(value_key))
+    if not test_values and keys & set(TRAIN):
+        test_values = list(keys & set(TEST))
+        if len(keys) != 2 or not test_values:
+            raise InputError(
+                f"{cohort['clinical']}, column '{cohort['fold_column']}' holds {quoted(sorted(keys))}. "
+                "Name the test set's values in cohort.test_values."
+            )
+    if not test_values:
+        return column
+    return among(column, test_values).map({True: "test", False: "train"}).where(column.notna())
+
+
+def _own_fold_names(cohort: dict[str, Any]) -> list[str]:
+    name = cohort["fold_column"]
+    table, kept = read_rows(cohort, [name])
+    require_values(table[name][kept], cohort.get("test_values", []), "cohort.test_values")
+    folds = set(own_folds(levels(without_missing(table[name][kept], cohort)), cohort).dropna())
+    if not 2 <= len(folds) <= MAX_FOLDS:
+        raise InputError(
+            f"{table.attrs['source']}, column '{name}' gives {len(folds)} fold(s), and 2 to {MAX_FOLDS} are needed. "
+            "Correct it or cohort.fold_column."
+        )
+    return sorted(folds, key=lambda fold: (len(fold), fold))
+
+
+def _check_settings(config: dict[str, Any]) -> None:
+    cohort = config["cohort"]
+    used = {
+        "cohort.fold_column": cohort.get("fold_column"),
+        "cohort.fold_groups": cohort.get("fold_groups") and cohort.get("fold_column"),
+        "holdout": config["holdout"],
+        "repeats": config["repeats"] > 1,
+    }
+    if len(clash := [name for name, value in used.items() if value]) > 1:
+        raise InputError(f"{' and '.join(clash)} do not go together. Keep one.")
+    if cohort.get("test_values") and not cohort.get("fold_column"):
+        raise InputError("cohort.test_values needs cohort.fold_column, the column that holds them.")
+
+
+def splits(config: dict[str, Any]) -> list[Split]:
+    """A split's test patients are those whose `fold_column(repeat)` is `fold`."""
+    cohort = config["cohort"]
+    if not cohort.get("clinical"):
+        return []
+    _check_settings(config)
+    folds = _own_fold_names(cohort) if cohort.get("fold_column") else [str(i + 1) for i in range(config["folds"])]
+    if config["holdout"] or set(folds) == {"train", "test"}:
+        return [Split("holdout", 1, "test")]
+    return [
+        Split(file_name(f"fold_{fold}" if repeat == 1 else f"repeat_{repeat}_fold_{fold}"), repeat, fold)
+        for repeat in range(1, config["repeats"] + 1)
+        for fold in folds
+    ]
+
+
+def require_enough(patients: pd.DataFrame, endpoint: str, config: dict[str, Any]) -> None:
+    """Stop unless these patients (event; fold and group, if known) can fill the splits."""
+    events, whole = int(patients["event"].sum()), f"Endpoint {endpoint} has {len(patients)} patients"
+    if "fold" in patients:
+        for split in splits(config):
+            test = patients["fold"] == split.fold
+            if not test.any():
+                raise InputError(f"{whole}, and none is in fold '{split.fold}'. Leave it out with cohort.keep.")
+            sides = [~test, test] if split.name == "holdout" else [~test]
+            if min(patients["event"][side].sum() for side in sides) < MIN_EVENTS:
+                raise InputError(
+                    f"{whole} and {events} events, of which {patients['event'][test].sum():.0f} are in fold "
+                    f"'{split.fold}'. That leaves too few on one side. Split the patients more evenly."
+                )
+        return
+    folds = 2 if config["holdout"] else config["folds"]
+    if events < 2 * MIN_EVENTS:
+        raise InputError(f"{whole} and only {events} events, too few to model. Check its event_values.")
+    if events < folds:
+        raise InputError(f"{whole} and {events} events, too few for {folds} folds. Set folds to {events} or fewer.")
+    if "group" in patients and (groups := patients["group"].nunique()) < folds:
+        remedy = f"Set folds to {groups}" if groups > 1 else "Remove cohort.fold_groups"
+        raise InputError(f"{whole} in {groups} separate group(s), too few for {folds} folds. {remedy}.")
