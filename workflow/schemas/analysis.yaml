@@ -40,7 +40,7 @@ properties:
                 items: {type: [string, number, boolean]}
                 minItems: 1
             reference:
-              description: The level that hazard ratios compare with. If left out, the lowest band or the commonest level.
+              description: The level that hazard ratios compare with. If left out, the first level with five events.
               type: [string, number, boolean]
       multivariable:
         description: The variables of Table 2's multivariable model, beside the risk group. If null, all of them.

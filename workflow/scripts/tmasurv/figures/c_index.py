@@ -1,0 +1,75 @@
+"""Each model's C-index: a box of the folds with the mean marked +, or a point and its interval for one split."""
+
+import warnings
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from tmasurv.figures.style import COLOURS, GREY, NO_ENCODER, Style, interval_text, of_run, run_names, short
+
+ROW = 0.3
+PLOT_WIDTH = 3.8
+
+
+def _draw_box(axes: Axes, row: int, values: np.ndarray, colour: str) -> None:
+    with warnings.catch_warnings():
+        # seaborn 0.13 passes matplotlib an argument that it has renamed.
+        warnings.filterwarnings("ignore", "vert: bool")
+        sns.boxplot(
+            x=values,
+            y=np.full(len(values), row),
+            orient="h",
+            native_scale=True,
+            color=colour,
+            saturation=1,
+            width=0.62,
+            linewidth=0.7,
+            linecolor="black",
+            showfliers=False,
+            showmeans=True,
+            meanprops={"marker": "+", "markeredgecolor": "black", "markersize": 9, "markeredgewidth": 1.3},
+            ax=axes,
+        )
+    spread = row + np.linspace(-0.16, 0.16, len(values))
+    axes.plot(values, spread, ".", color="black", alpha=0.4, markersize=3.5, markeredgewidth=0, clip_on=False)
+
+
+def draw_c_index(summary: pd.DataFrame, folds: pd.DataFrame, style: Style) -> Figure:
+    names = run_names(summary)
+    labels = [short(name, 45) for name in names.values()]
+    encoders = [encoder for encoder in summary["encoder"].unique() if encoder != NO_ENCODER]
+    colours = {**dict(zip(encoders, cycle(COLOURS[:6]))), NO_ENCODER: "#CCCCCC"}
+    validation = summary["validation"].iloc[0]
+
+    left, height = 0.3 + 0.068 * max(map(len, labels)), ROW * max(len(names), 2)
+    size = (left + PLOT_WIDTH + 1.3, height + 1.0)
+    figure = style.figure(*size)
+    axes = figure.add_axes((left / size[0], 0.5 / size[1], PLOT_WIDTH / size[0], height / size[1]))
+    axes.axvline(0.5, color=GREY, linestyle=":", linewidth=0.8, zorder=0)
+
+    for row, run in enumerate(names):
+        result, values = of_run(summary, run).iloc[0], of_run(folds, run)["c_index"].dropna().to_numpy()
+        if validation != "cross-validation":
+            axes.plot([result["c_index_low"], result["c_index_high"]], [row, row], color="black")
+            axes.plot(result["c_index"], row, "o", markerfacecolor=colours[run[1]], markeredgecolor="black")
+        elif len(values):
+            _draw_box(axes, row, values, colours[run[1]])
+        axes.text(1.03, row, interval_text(result, "c_index"), transform=axes.get_yaxis_transform(), va="center")
+
+    low, high = axes.get_xlim()
+    axes.set_xlim(max(min(low, 0.45), 0), min(max(high, 0.7), 1))
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.set_yticks(range(len(names)), labels)
+    crossed = validation == "cross-validation"
+    axes.set_xlabel("C-index of each fold (+ mean)" if crossed else f"C-index, {validation} test set")
+    axes.text(1.03, 1.0, "Mean (95% CI)" if crossed else "C (95% CI)", transform=axes.transAxes, va="bottom")
+    shown = {encoder: colours[encoder] for encoder in summary["encoder"].unique()}
+    if len(shown) > 1:
+        patches = [Patch(facecolor=c, edgecolor="black", linewidth=0.6, label=short(e, 18)) for e, c in shown.items()]
+        axes.legend(handles=patches, loc="lower right", bbox_to_anchor=(1, 1), ncols=4, borderaxespad=0, handlelength=1)
+    return figure
