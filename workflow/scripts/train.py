@@ -1,5 +1,4 @@
 from tmasurv.cohort.stored import read_cohort, read_covariates
-
 from tmasurv.job import start
 from tmasurv.models.splits import train_splits
 from tmasurv.strips.bags import read_bags

@@ -1,11 +1,26 @@
 """The networks. Each scores every row of a bag, and pools the scores into the bag's risk."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 HIDDEN = 512
 ATTENTION = 256
+
+
+@dataclass(frozen=True)
+class Start:
+    """A row's score is s = (row - mean) @ weights, and its attention is in proportion to
+    exp(2 * tilt * tanh(s / (2 * spread))). A tilt of 0 takes the bag's mean; infinity stands for its maximum.
+    """
+
+    mean: np.ndarray
+    scale: np.ndarray
+    weights: np.ndarray
+    spread: float
+    tilt: float
 
 
 class Layer(nn.Module):
@@ -24,6 +39,7 @@ class Layer(nn.Module):
 class Network(nn.Module):
     """Max pooling: a bag's risk is that of its worst patch. On bags of one row, this is a plain perceptron."""
 
+    TILTS: tuple[float, ...] = (np.inf,)
     mean: Tensor
     scale: Tensor
     offset: Tensor
@@ -55,13 +71,13 @@ class Network(nn.Module):
         return self.explain(rows, sizes)[1].sum(dim=1)
 
     @torch.no_grad()
-    def start_from(self, weights: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> None:
-        """Standardise the input, and score a row as `(row - mean) @ weights`. All else starts with no effect."""
-        self.mean.copy_(torch.from_numpy(mean))
-        self.scale.copy_(torch.from_numpy(scale))
-        direction = torch.from_numpy(weights * scale)
+    def start_at(self, start: Start) -> None:
+        """Compute just what `start` describes. The other units keep their random weights, with no effect yet."""
+        self.mean.copy_(torch.from_numpy(start.mean))
+        self.scale.copy_(torch.from_numpy(start.scale))
+        direction = torch.from_numpy(start.weights * start.scale)
         length = direction.norm().clamp(min=1e-12)
-        # Two units carry the linear model through the ReLU, as relu(s) - relu(-s) = s.
+        # Two units carry the score through the ReLU, as relu(s) - relu(-s) = s.
         self.projection.weight[:2] = torch.stack([direction, -direction]) / length
         self.prediction.weight.zero_()
         self.prediction.weight[0, :2] = torch.stack([length, -length])
@@ -69,6 +85,9 @@ class Network(nn.Module):
 
 class AttentionNetwork(Network):
     """Gated attention pooling: equations 1 and 2 of the lung study."""
+
+    # Some tumours are as bad as their average, others as their worst region.
+    TILTS = (0.0, 1.0, 2.0, 4.0)
 
     def __init__(self, width: int, rng: np.random.Generator) -> None:
         super().__init__(width, rng)
@@ -81,10 +100,13 @@ class AttentionNetwork(Network):
         return _pad(self.attention_z(gated)[:, 0], present).masked_fill(~present, -torch.inf).softmax(dim=1)
 
     @torch.no_grad()
-    def start_from(self, weights: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> None:
-        """Attention starts even, so the bag's risk is the linear model's on the bag's mean."""
-        super().start_from(weights, mean, scale)
+    def start_at(self, start: Start) -> None:
+        super().start_at(start)
+        # One unit carries the tilt, with its gate half open.
+        self.attention_v.weight[0] = self.prediction.weight[0] / max(2 * start.spread, 1e-12)
+        self.attention_u.weight[0] = 0
         self.attention_z.weight.zero_()
+        self.attention_z.weight[0, 0] = 4 * start.tilt
 
 
 def _pad(values: Tensor, present: Tensor) -> Tensor:

@@ -10,14 +10,15 @@ class Recipe:
     # The inner folds' networks stop at one epoch and their weights are averaged. Otherwise the first is the model.
     ensemble: bool
     batch: int  # bags in a step, which is the size of the largest risk set
-    patches: int | None  # drawn from each bag in a step; None is all
+    patches: int | None  # an epoch draws this many from one bag of each patient; None is every patch of every bag
     learning_rate: float
-    attention_rate: float
+    attention_rate: float  # of the last attention layer, which has far to go from zero
     l1: float
     weight_decay: float
     min_epochs: int
     max_epochs: int
-    patience: int
+    patience: int  # epochs without a gain
+    min_gain: float  # in the held-out loss per event
 
 
 PRESETS = {
@@ -27,12 +28,13 @@ PRESETS = {
         batch=64,
         patches=32,
         learning_rate=3e-4,
-        attention_rate=2e-3,
+        attention_rate=2e-2,
         l1=1e-6,
         weight_decay=0.0,
         min_epochs=0,
-        max_epochs=20,
+        max_epochs=12,
         patience=3,
+        min_gain=2e-3,
     ),
     "published": Recipe(
         ridge_start=False,
@@ -46,5 +48,6 @@ PRESETS = {
         min_epochs=51,
         max_epochs=200,
         patience=20,
+        min_gain=0.0,
     ),
 }

@@ -28,7 +28,7 @@ class Model:
 
 
 _RIDGE = ("models.ridge", "models.examples", "stats.cox")
-_NETWORK = (*_RIDGE, "models.trainer", "models.recipes", "models.networks", "models.loss")
+_NETWORK = (*_RIDGE, "models.trainer", "models.start", "models.recipes", "models.networks", "models.loss")
 _MIL = Model("image", "models.mil", _NETWORK, ("training", "device"), per_fold=True)
 
 MODELS = {

@@ -9,16 +9,16 @@ import torch
 from torch.optim.adam import adam
 
 from tmasurv.errors import InputError
-from tmasurv.models.examples import Examples, standardisation
+from tmasurv.models.examples import Examples
 from tmasurv.models.folds import INNER_FOLDS, inner_folds
 from tmasurv.models.interface import Patients
 from tmasurv.models.loss import cox_loss
 from tmasurv.models.networks import Network
 from tmasurv.models.recipes import PRESETS, Recipe
-from tmasurv.models.ridge import ridge_members
+from tmasurv.models.start import start_at_ridge
 
-SCALING_ROWS = 8192
-REFERENCE_PATIENTS = 80
+HELD_OUT_PATCHES = 64  # for each patient, when epochs are compared on a sample
+REFERENCE_PATIENTS = 80  # enough to find the averaged network's offset
 
 
 class Member:
@@ -43,7 +43,10 @@ class Member:
         return np.array_split(bags, -(-len(bags) // self.recipe.batch))
 
     def train_epoch(self) -> None:
-        for bags in self._batches(self.rng.permutation(self.fitted_bags)):
+        shuffled = self.rng.permutation(self.fitted_bags)
+        if self.recipe.patches:
+            shuffled = shuffled[np.sort(np.unique(self.examples.owner[shuffled], return_index=True)[1])]
+        for bags in self._batches(shuffled):
             owner = self.examples.owner[bags]
             if self.event[owner].any():
                 risk = self.network(*self.examples.sample(bags, self.recipe.patches, self.rng))
@@ -68,7 +71,7 @@ class Member:
                 amsgrad=False,
                 beta1=0.9,
                 beta2=0.999,
-                lr=self.recipe.attention_rate if name.startswith("attention") else self.recipe.learning_rate,
+                lr=self.recipe.attention_rate if name.startswith("attention_z") else self.recipe.learning_rate,
                 weight_decay=self.recipe.weight_decay,
                 eps=1e-8,
                 maximize=False,
@@ -78,7 +81,8 @@ class Member:
     @torch.no_grad()
     def held_out_loss(self) -> float:
         rng = np.random.default_rng(self.seed)  # the same patches in every epoch, so that epochs can be compared
-        most = self.recipe.patches and 2 * self.recipe.patches
+        bags_each = len(self.held_out_bags) // np.count_nonzero(self.held_out)
+        most = self.recipe.patches and max(HELD_OUT_PATCHES // bags_each, HELD_OUT_PATCHES // 4)
         risks = [self.network(*self.examples.sample(bags, most, rng)) for bags in self._batches(self.held_out_bags)]
         risk = self.examples.per_patient(torch.cat(risks).cpu().numpy(), self.held_out_bags)
         return float(cox_loss(torch.from_numpy(risk), self.time.cpu()[self.held_out], self.event.cpu()[self.held_out]))
@@ -108,10 +112,7 @@ def start_members(
     first = make(examples.features.shape[1], rng).to(device)
     networks = [deepcopy(first) for _ in range(INNER_FOLDS)]
     if recipe.ridge_start:
-        bags = rng.permutation(len(examples.spans))[:SCALING_ROWS]
-        mean, scale = standardisation(examples.sample(bags, SCALING_ROWS // len(bags), rng)[0])
-        for network, weights in zip(networks, ridge_members(examples, train.time, train.event, folds), strict=True):
-            network.start_from(weights, mean, scale)
+        start_at_ridge(networks, examples, train, folds, rng)
     return [Member(network, examples, train, folds == fold, recipe, seed) for fold, network in enumerate(networks)]
 
 
@@ -122,8 +123,8 @@ def train_together(members: list[Member], recipe: Recipe) -> int:
         if epoch:
             for member in members:
                 member.train_epoch()
-        loss = sum(member.held_out_loss() for member in members)
-        if loss < least:
+        loss = sum(member.held_out_loss() for member in members) / len(members)
+        if loss < least - recipe.min_gain:
             least, best_epoch, best = loss, epoch, [deepcopy(member.network.state_dict()) for member in members]
         if epoch >= max(best_epoch + recipe.patience, recipe.min_epochs):
             break
