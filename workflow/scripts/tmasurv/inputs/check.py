@@ -8,19 +8,23 @@ import pandas as pd
 
 from tmasurv.errors import InputError, Problems
 from tmasurv.inputs.clinical import Clinical, read_clinical
+from tmasurv.inputs.corrections import read_corrections
 from tmasurv.inputs.ids import by_near_key
 from tmasurv.inputs.join import join, with_outcome
 from tmasurv.inputs.maps import read_map
 from tmasurv.inputs.sheets import SlideRow, read_cores, read_features, read_slides
 from tmasurv.inputs.splits import require_enough, splits
 from tmasurv.inputs.values import among, quoted, some
-from tmasurv.stats.columns import analysis_columns
+from tmasurv.stats.columns import analysis_columns, label_columns
 
 WAYS_IN = ("slides", "cores", "features")
 
 
-def further_columns(config: dict[str, Any]) -> list[str]:
-    return analysis_columns(config["analysis"])
+def with_analysis(config: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The cohort's settings and further columns, as the analyses need them. Batches and readers' scores are labels."""
+    cohort, analysis = config["cohort"], config["analysis"]
+    labels = [name for name in label_columns(analysis) if name not in cohort["covariates"]]
+    return cohort | {"categorical": [*cohort["categorical"], *labels]}, analysis_columns(analysis)
 
 
 def _check_settings(cohort: dict[str, Any]) -> None:
@@ -62,7 +66,8 @@ def _read_tissue(cohort: dict[str, Any], problems: Problems) -> pd.DataFrame | N
         slides = list(read_slides(cohort).values())
         _check_files(cohort["slides"], [(row["slide"], row["path"]) for row in slides], problems)
         for row in slides:
-            _check_files(cohort["slides"], [(row["slide"], path) for path in [row["corrections"]] if path], problems)
+            with problems.noting():
+                read_corrections(row["corrections"])
         return _read_maps(slides, cohort, problems)
     if rows := read_cores(cohort) or read_features(cohort):
         _check_files(cohort.get("cores") or cohort["features"], [(r["patient"], r["path"]) for r in rows], problems)
@@ -125,6 +130,6 @@ def check_tables(config: dict[str, Any]) -> list[str]:
         splits(config)
     if cohort.get("clinical"):
         with problems.noting():
-            lines += _cohort_lines(read_clinical(cohort, further_columns(config)), tissue, config, problems)
+            lines += _cohort_lines(read_clinical(*with_analysis(config)), tissue, config, problems)
     problems.raise_any()
     return lines

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 import pandas as pd
 
-from tmasurv.errors import InputError, Problems
+from tmasurv.errors import Problems
 from tmasurv.inputs.values import DASHES, place, quoted
 
 CLOCK = re.compile(r"[ T,]+\d{1,2}:\d\d.*")

@@ -20,6 +20,9 @@ class Split(NamedTuple):
     fold: str
 
 
+HOLDOUT = Split("holdout", 1, "test")
+
+
 def fold_column(repeat: int) -> str:
     return "fold" if repeat == 1 else f"fold_{repeat}"
 
@@ -55,9 +58,10 @@ def _own_fold_names(cohort: dict[str, Any]) -> list[str]:
 
 def _check_settings(config: dict[str, Any]) -> None:
     cohort = config["cohort"]
+    if cohort.get("fold_groups") and cohort.get("fold_column"):
+        raise InputError("cohort.fold_column and cohort.fold_groups do not go together. Keep one.")
     used = {
         "cohort.fold_column": cohort.get("fold_column"),
-        "cohort.fold_groups": cohort.get("fold_groups") and cohort.get("fold_column"),
         "holdout": config["holdout"],
         "repeats": config["repeats"] > 1,
     }
@@ -73,9 +77,11 @@ def splits(config: dict[str, Any]) -> list[Split]:
     if not cohort.get("clinical"):
         return []
     _check_settings(config)
+    if config["holdout"]:
+        return [HOLDOUT]
     folds = _own_fold_names(cohort) if cohort.get("fold_column") else [str(i + 1) for i in range(config["folds"])]
-    if config["holdout"] or set(folds) == {"train", "test"}:
-        return [Split("holdout", 1, "test")]
+    if set(folds) == {"train", "test"}:
+        return [HOLDOUT]
     return [
         Split(file_name(f"fold_{fold}" if repeat == 1 else f"repeat_{repeat}_fold_{fold}"), repeat, fold)
         for repeat in range(1, config["repeats"] + 1)
@@ -87,11 +93,11 @@ def require_enough(patients: pd.DataFrame, endpoint: str, config: dict[str, Any]
     """Stop unless these patients (event; fold and group, if known) can fill the splits."""
     events, whole = int(patients["event"].sum()), f"Endpoint {endpoint} has {len(patients)} patients"
     if "fold" in patients:
-        for split in splits(config):
+        for split in (split for split in splits(config) if split.repeat == 1):
             test = patients["fold"] == split.fold
             if not test.any():
                 raise InputError(f"{whole}, and none is in fold '{split.fold}'. Leave it out with cohort.keep.")
-            sides = [~test, test] if split.name == "holdout" else [~test]
+            sides = [~test, test] if split == HOLDOUT else [~test]
             if min(patients["event"][side].sum() for side in sides) < MIN_EVENTS:
                 raise InputError(
                     f"{whole} and {events} events, of which {patients['event'][test].sum():.0f} are in fold "

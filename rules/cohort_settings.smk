@@ -1,0 +1,33 @@
+"""What the cohort's jobs read, and their settings."""
+
+from tmasurv.cohort.settings import for_cohort, for_exclusions, for_variables
+from tmasurv.inputs.check import WAYS_IN, with_analysis
+from tmasurv.inputs.names import local_path
+
+CLINICAL = [local_path(config["cohort"]["clinical"])] if config["cohort"]["clinical"] else []
+CORE_TABLE = "results/cores.csv" if any(config["cohort"][way] for way in WAYS_IN) else []
+COHORT_CODE = [
+    *(f"cohort.{name}" for name in ("build", "folds", "stored")),
+    *(f"inputs.{name}" for name in ("files", "reader", "values", "names", "ids", "dates")),
+    *(f"inputs.{name}" for name in ("endpoints", "clinical", "splits", "join")),
+]
+
+if ENDPOINTS:
+    TARGETS["evaluate"] += ["results/exclusions.csv", *expand("results/survival/{name}/cohort.csv", name=ENDPOINTS)]
+
+
+def cohort_settings(wildcards):
+    return tracked("build_cohort", COHORT_CODE, CLINICAL, **for_cohort(config, wildcards.endpoint))
+
+
+def covariate_settings(wildcards):
+    return tracked("gather_variables", COHORT_CODE, CLINICAL, cohort=for_variables(config["cohort"]), further=[])
+
+
+def characteristic_settings(wildcards):
+    cohort, further = with_analysis(config)
+    return tracked("gather_variables", COHORT_CODE, CLINICAL, cohort=for_variables(cohort), further=further)
+
+
+def exclusion_settings(wildcards):
+    return tracked("list_exclusions", COHORT_CODE, CLINICAL, cohort=for_exclusions(config["cohort"]))
