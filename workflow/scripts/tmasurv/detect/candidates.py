@@ -36,7 +36,7 @@ def find_candidates(scene: Scene) -> pd.DataFrame:
 
     lattice = fit_lattice(whole, radius, shape)
     between = free & (lattice.support > 0.5)
-    dust = float(np.median(cover(left, radius)[between])) if between.any() else 0
+    dust = float(np.quantile(cover(left, radius)[between], 0.3)) if between.any() else 0
     for least in PARTIAL_FITS:
         edge = rim(left, radius)
         fit = cover(left, radius) + edge

@@ -95,4 +95,9 @@ def whole_discs(tissue: np.ndarray, radius: float) -> np.ndarray:
     """(row, column) of the discs that are mostly full and have much of their rim."""
     edge = rim(tissue, radius)
     centres = peaks(cover(tissue, radius) + edge, CLOSEST * radius, WHOLE)
-    return centres[edge[*centres.T] > 0.35]
+    # A core that its neighbours hem in shows as little rim as a stretch of a band. But a band goes on in two
+    # opposite directions only, which is the second harmonic of the tissue on a circle around it.
+    turn = np.exp(2j * np.pi * np.arange(32) / 32)
+    circles = centres[:, 1, None] + 1j * centres[:, 0, None] + OWN * radius * turn
+    band = abs(ndimage.map_coordinates(tissue, [circles.imag, circles.real], order=1) @ turn**2) / len(turn) > 0.2
+    return centres[edge[*centres.T] > np.where(band, ROUND, 0.25)]

@@ -20,36 +20,39 @@ def choose_cores(scene: Scene, candidates: pd.DataFrame) -> pd.DataFrame:
     """The candidates to keep, with `doubtful`. The less is left of a core, the better it must fit the array."""
     table = candidates.join(_appearance(scene, candidates))
     usual = table[table.whole].median()
-    blurred = table.sharpness < 0.5 * usual.sharpness  # dirt on the coverslip is out of focus
-    grey = table.colour < min(GREY, 0.5 * usual.colour)  # dust and the rims of bubbles take no stain
+    # Dirt on the coverslip is out of focus, and neither dust nor the rim of a bubble takes stain.
+    # Plain stroma is smooth and dull too, so a whole disc is given more room.
+    limit = np.where(table.whole, 0.3, 0.5)
+    blurred = table.sharpness < limit * usual.sharpness
+    grey = table.colour < np.minimum(GREY, limit * usual.colour)
     sprawling = table.sprawl > 0.5  # pen strokes, hairs and coverslip edges go on beyond the disc
-    near = (table.agreement > 0) & (table.support > 0.5)
+    near = (table.agreement > 0) & (table.support > 0.4)
     placed = (table.agreement > 0.5) & (table.support > 1)
 
-    whole = table.whole & ~(grey & (blurred | ~placed))
-    enough = (
-        ((table.fit > 0.85) & (table.agreement > -0.25)) | ((table.fit > 0.4) & near) | ((table.fit > 0.2) & placed)
-    )
-    partial = ~table.whole & enough & ~blurred & ~grey & ~(sprawling & (table.rim < 0.25))
-    plain = (table.whole | ((table.fit > 0.6) & placed)) & (table.radius < 1.5 * scene.radius)
-    table["doubtful"] = ~plain | blurred | grey | sprawling
+    whole = table.whole & ~(grey & (blurred | ~near))
+    enough = table.fit > np.select([placed, near], [0.2, 0.4], 0.9)
+    partial = ~table.whole & enough & ~blurred & ~grey & (~sprawling | (placed & (table.rim > 0.25)))
+    plain = table.whole | ((table.fit > 0.6) & placed & (table.darkness > 0.3 * usual.darkness))
+    table["doubtful"] = ~plain | blurred | grey | sprawling | (table.radius > 1.5 * scene.radius)
     return table[whole | partial].reset_index(drop=True)
 
 
 def outline(scene: Scene, cores: pd.DataFrame) -> pd.DataFrame:
-    """Widen each disc to cover its tissue. A core with much tissue beyond that may be two, one over the other."""
-    points = np.argwhere(scene.solid)
-    distance, owner = KDTree(cores[["y", "x"]]).query(points)
+    """Widen each disc to cover its tissue. A core that overlaps another, or much loose tissue, may be two."""
+    points = np.argwhere(scene.solid & (scene.darkness > 0.3 * cores.darkness.median()))
+    tree = KDTree(cores[["y", "x"]])
+    distance, owner = tree.query(points)
     reach = pd.Series(distance / cores.radius.to_numpy()[owner], owner)
     widen = reach[reach < 1.35].groupby(level=0).quantile(0.98).reindex(cores.index, fill_value=1).clip(lower=1)
     spill = reach.between(1.35, 2.2).groupby(level=0).sum().reindex(cores.index, fill_value=0)
-    crowded = spill > 0.25 * np.pi * cores.radius**2
+    gap = tree.query(cores[["y", "x"]], [2])[0][:, 0]
+    crowded = (spill > 0.25 * np.pi * cores.radius**2) | (gap < 1.8 * scene.radius)
     return cores.assign(radius=cores.radius * widen, doubtful=cores.doubtful | crowded)
 
 
 def is_array(scene: Scene, cores: pd.DataFrame, mpp: float) -> bool:
     """A whole section or a dusty blank holds round things too, but they lie anyhow and are little of its tissue."""
-    whole = cores[cores.whole]
+    whole = cores[cores.whole & ~cores.doubtful]
     if whole.empty:
         return False
     regular = whole.agreement.median() > 0.5
@@ -69,14 +72,16 @@ def _appearance(scene: Scene, candidates: pd.DataFrame) -> pd.DataFrame:
     # A core that a hair crosses is not itself long.
     sprawl = _long(scene.solid & rest, scene.radius) | (_long((scene.tissue > 0.5) & rest, scene.radius) & ~scene.solid)
     rows = []
-    for y, x, radius in candidates[["y", "x", "radius"]].to_numpy():
+    for y, x, radius, whole in candidates[["y", "x", "radius", "whole"]].itertuples(index=False):
         disc = disk((y, x), radius, shape=rest.shape)
-        weight, darkness = scene.tissue[disc] + 1e-6, scene.darkness[disc]
-        darkest = np.quantile(darkness[weight >= weight.max() / 2], 0.9)
-        sharpness = np.quantile(detail[disc], 0.97) / max(darkest, FAINTEST)
-        colour = np.average(scene.chroma[disc], weights=weight) / max(np.average(darkness, weights=weight), FAINTEST)
-        rows.append((sharpness, colour, np.average(sprawl[disc], weights=weight)))
-    return pd.DataFrame(rows, columns=["sharpness", "colour", "sprawl"])
+        own = rest[disc] | whole  # the edge of a whole neighbour is no evidence
+        weight = scene.tissue[disc] * own + 1e-6
+        darkness = max(np.average(scene.darkness[disc], weights=weight), FAINTEST)
+        darkest = max(np.quantile(scene.darkness[disc][weight >= weight.max() / 2], 0.9), FAINTEST)
+        sharpness = np.quantile(detail[disc] * own, 0.97) / darkest
+        colour = np.average(scene.chroma[disc], weights=weight) / darkness
+        rows.append((darkness, sharpness, colour, np.average(sprawl[disc], weights=weight)))
+    return pd.DataFrame(rows, columns=["darkness", "sharpness", "colour", "sprawl"])
 
 
 def _long(mask: np.ndarray, radius: float) -> np.ndarray:

@@ -35,7 +35,9 @@ def survey(pixels: np.ndarray, radius: float) -> Scene | None:
     around = within(plain, 1.8 * radius, darkness.shape) & ~within(plain, OWN * radius, darkness.shape)
     low, glass = (float(level) for level in np.quantile(darkness[around], [0.15, 0.4]))
     darkness -= glass
-    floor = max(FAINTEST, 2 * (glass - low), 0.1 * float(np.median(darkness[inside])))
+    # Among dark cores, faint stains on the glass can be ignored; but a pale core may lie among them too.
+    faint = float(np.clip(0.1 * np.median(darkness[inside]), FAINTEST, 2 * FAINTEST))
+    floor = max(faint, 2 * (glass - low))
     tissue = tissue_share(darkness, radius, floor) * ~ink(density, inside)
     solid = ndimage.grey_opening(tissue, max(round(0.25 * radius), 2)) > 0.5
     return Scene(radius, margin, darkness, chroma(density), tissue, solid)

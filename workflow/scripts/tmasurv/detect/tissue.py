@@ -17,8 +17,10 @@ def absorbance(channel: np.ndarray, radius: float) -> np.ndarray:
     """
     # The added stray light keeps black from being infinitely dense, and its noise from counting.
     light = np.log(channel.astype(np.float32) + 16)
-    glass = ndimage.grey_closing(ndimage.uniform_filter(light, 3), int(6 * radius) | 1)
-    return glass - light
+    reach = round(3 * radius)
+    # Repeating the border makes a margin wide, however little of it was scanned.
+    glass = ndimage.grey_closing(np.pad(ndimage.uniform_filter(light, 3), reach, "edge"), 2 * reach + 1)
+    return glass[reach:-reach, reach:-reach] - light
 
 
 def tissue_share(darkness: np.ndarray, radius: float, floor: float = FAINTEST) -> np.ndarray:
