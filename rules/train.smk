@@ -1,4 +1,4 @@
-"""A job for each network and fold, and one for each baseline. The split `all` trains on every patient."""
+# A job for each network and fold, and one for each baseline. The split `all` trains on every patient.
 
 
 include: "train_settings.smk"
@@ -15,14 +15,14 @@ rule train:
     wildcard_constraints:
         model=IMAGE_MODELS,
         split="|".join(map(re.escape, [ALL, *TEST_PATIENTS])),
-    params:
-        settings=training_settings,
+    conda:
+        SURVIVAL_ENV
     resources:
         mem_mb=memory(4000),
         runtime=60,
         gpu=training_gpus,
-    conda:
-        SURVIVAL_ENV
+    params:
+        settings=training_settings,
     script:
         "../workflow/scripts/train.py"
 
