@@ -15,7 +15,9 @@ from tmasurv.inputs.maps import read_map
 from tmasurv.inputs.sheets import SlideRow, read_cores, read_features, read_slides
 from tmasurv.inputs.splits import require_enough, splits
 from tmasurv.inputs.values import among, quoted, some
+from tmasurv.models.registry import default_models, runs
 from tmasurv.stats.columns import analysis_columns, label_columns
+from tmasurv.stats.variables import check_analysis
 
 WAYS_IN = ("slides", "cores", "features")
 
@@ -100,22 +102,30 @@ def _cohort_lines(
             )
     joined = join(clinical, None if tissue is None else tissue.assign(used=True), cohort)
     reasons = pd.Series(joined.left_out, dtype=object).sort_index()
-    lines += [f"{len(group)} left out ({reason}): {some(group.index)}." for reason, group in reasons.groupby(reasons)]
+    lines += [f"{len(group)} left out, {reason}: {some(group.index)}." for reason, group in reasons.groupby(reasons)]
     if clinical.nameless:
         lines.append(f"Left out for having no patient ID: row {some(clinical.nameless)}.")
     for name, endpoint in cohort["endpoints"].items():
         with problems.noting():
             patients, left_out = with_outcome(joined, clinical, name, cohort)
-            require_enough(patients, name, config)
+            if not endpoint["trained_on"]:
+                require_enough(patients, name, config)
             events = patients["event"].sum()
             lines.append(
                 f"{name}: {len(patients)} patients, {events} events ('{endpoint['event']}' is "
                 f"{quoted(endpoint['event_values'])}), {len(patients) - events} censored, "
-                f"{len(left_out)} more left out for want of an outcome."
+                f"{len(left_out)} left out for want of an outcome. "
+                f"The longest time is {patients['time'].max():g} {endpoint['time_unit']}."
             )
             if "cens" in endpoint["event"].casefold():
                 lines.append(f"In a column named '{endpoint['event']}', 1 often means censored. Check event_values.")
     return lines
+
+
+def _model_names(config: dict[str, Any]) -> list[str]:
+    cohort = config["cohort"]
+    models = config.get("models") or default_models(any(cohort[way] for way in WAYS_IN), bool(cohort["covariates"]))
+    return [model for model, _ in runs(models, ["any"], config["combined"])]
 
 
 def check_tables(config: dict[str, Any]) -> list[str]:
@@ -130,6 +140,9 @@ def check_tables(config: dict[str, Any]) -> list[str]:
         splits(config)
     if cohort.get("clinical"):
         with problems.noting():
-            lines += _cohort_lines(read_clinical(*with_analysis(config)), tissue, config, problems)
+            clinical = read_clinical(*with_analysis(config))
+            with problems.noting():
+                check_analysis(clinical.variables, config["analysis"], _model_names(config))
+            lines += _cohort_lines(clinical, tissue, config, problems)
     problems.raise_any()
     return lines

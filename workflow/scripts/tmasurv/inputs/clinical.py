@@ -11,10 +11,22 @@ from tmasurv.errors import InputError, Problems
 from tmasurv.inputs.endpoints import DAYS, endpoint_columns, read_events, read_times
 from tmasurv.inputs.ids import read_ids
 from tmasurv.inputs.reader import name_key, read_table
-from tmasurv.inputs.values import among, is_missing, levels, numbers, place, quoted, readings, require_values, some
+from tmasurv.inputs.values import (
+    DASHES,
+    among,
+    is_missing,
+    levels,
+    numbers,
+    place,
+    quoted,
+    readings,
+    require_values,
+    some,
+)
 
 HORIZON_YEARS = 10
 MANY_LEVELS = 20
+WITH_UNIT = re.compile(r"-?\d[\d.,]* ([^\W\d]\S*)")
 
 
 @dataclass(frozen=True)
@@ -65,6 +77,10 @@ def _variable(column: pd.Series, cohort: dict[str, Any]) -> pd.Series:
     if name_key(str(column.name)) in map(name_key, cohort.get("categorical", [])):
         return levels(column)
     cells = levels(column).dropna()
+    units = {found[1] if (found := WITH_UNIT.fullmatch(text)) else None for text in cells}
+    if len(units) == 1 and (unit := units.pop()):
+        bare = column.map(lambda text: text[: -len(unit)].strip() if text not in DASHES else text, na_action="ignore")
+        return numbers(bare, cohort.get("decimal"))
     # 65 y and <5 are measurements too, unless they are few enough to be a grade's or a stage's levels.
     measured = cells.nunique() > MANY_LEVELS / 2 and cells.map(lambda text: bool(re.match(r"\W*\d", text))).mean() > 0.5
     if measured or cells.map(lambda text: bool(readings(text))).sum() >= len(cells) / 2:

@@ -20,7 +20,7 @@ MAX_CELLS = 20_000_000
 HEAD = 100  # the header is among this many filled rows
 DELIMITERS = "\t;,|"
 WORKBOOKS = (".xlsx", ".xlsm")
-PADDING = " \t\r\n\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
+PADDING = " \0\t\r\n\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 
 Rows = dict[int, list[str]]  # the rows that hold anything, by their number in the file
 Fits = Callable[[Rows], bool]

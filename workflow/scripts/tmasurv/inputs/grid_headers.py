@@ -6,11 +6,14 @@ from itertools import pairwise
 import pandas as pd
 
 from tmasurv.errors import InputError
+from tmasurv.inputs.labels import CONTROL
 from tmasurv.inputs.positions import letter_index, letters
 from tmasurv.inputs.values import some
 
 # 3, C, Row 3, and what R and pandas write. 003 is an ID.
-AXIS_NAME = re.compile(r"(?:(?:row|column|col|unnamed)[\W_]*|[rcvxy](?=\d))?(0?\d|[1-9]\d*|a?[a-z])(?:\.0)?", re.I)
+PLAIN_PREFIX = r"(?:row|column|col|unnamed)[\W_]*|[vxy](?=\d)"
+OTHER_PREFIX = r"[rc](?=\d)|[^\W\d_]{3,}[ _](?=\d)"  # C1 and Core 1 may also be cores
+AXIS_NAME = re.compile(rf"(?:{PLAIN_PREFIX}|{OTHER_PREFIX})?(0?\d|[1-9]\d*|a?[a-z])(?:\.0)?", re.IGNORECASE)
 
 
 def cell_range(cells: pd.DataFrame) -> str:
@@ -28,7 +31,7 @@ def shapes(cells: pd.DataFrame) -> set[str]:
 
 def axis_name(text: str) -> str:
     """The number or letter of a header's cell, or nothing."""
-    found = AXIS_NAME.fullmatch(text)
+    found = not CONTROL.search(text) and AXIS_NAME.fullmatch(text)
     return "" if not found else str(int(found[1])) if found[1].isdecimal() else found[1].upper()
 
 
@@ -50,8 +53,8 @@ def _first_row_is_header(cells: pd.DataFrame) -> bool | None:
         return False
     first = next(filter(None, line))
     if shape(first) not in shapes(cells.iloc[1:, 1:]):
-        # C1, C2 may be controls, and uneven numbers may be IDs.
-        return True if counts(line) and not re.match(r"[rc]\d", first, re.I) else None
+        plain = re.match(PLAIN_PREFIX, first, re.IGNORECASE) or not re.match(OTHER_PREFIX, first, re.IGNORECASE)
+        return True if plain and counts(line) else None  # uneven numbers may be IDs
     if not counts(line):
         return False
     below = [int(name) for text in cells.iloc[1:].to_numpy().ravel() if (name := axis_name(text)).isdecimal()]

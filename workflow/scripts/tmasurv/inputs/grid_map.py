@@ -8,11 +8,12 @@ from tmasurv.errors import InputError
 from tmasurv.inputs.files import DateCell
 from tmasurv.inputs.grid_headers import axis_name, counts, find_headers, shape, shapes
 from tmasurv.inputs.ids import RETYPE, is_mangled
-from tmasurv.inputs.labels import CONTROL
+from tmasurv.inputs.labels import CONTROL, has_digit
 from tmasurv.inputs.positions import MAX_SIDE, letter_index, letters, position_table
-from tmasurv.inputs.values import is_missing, quoted
+from tmasurv.inputs.values import DASHES, is_missing, quoted
 
 TITLE = re.compile(r"(?<![a-z])(tma|map|block|array|layout|sector|legend)(?![a-z])|^#\s|[:=]", re.IGNORECASE)
+MARKS = ("x", "X", *DASHES)
 GIVE_RANGE = "Remove it, or give the cells that hold cores as map_range in the slide sheet, such as B2:M9."
 
 
@@ -31,10 +32,18 @@ def _within(cells: pd.DataFrame, cell_range: str) -> pd.DataFrame:
     return cells.loc[int(found[2]) : int(found[4]), letter_index(found[1]) : letter_index(found[3])]
 
 
-def _is_note(line: pd.Series, series: set[str]) -> bool:
-    """A title or a footnote, as opposed to a row with few cores. `series` has the shapes of the map's IDs."""
+def _resembles(text: str, series: set[str]) -> bool:
+    """Whether it is of a series of IDs, perhaps with a letter or a number more."""
+    return any(re.fullmatch(re.escape(known) + (r"\S*" if known.strip("9") else ""), shape(text)) for known in series)
+
+
+def _is_note(line: pd.Series, series: set[str], apart: bool) -> bool:
+    """A title or a footnote, as opposed to a row with few cores.
+
+    `series` has the shapes of the map's IDs. A line is `apart` if it has no filled row next to it.
+    """
     texts = list(dict.fromkeys(filter(None, line)))
-    if not texts or shape(texts[0]) in series or counts(line.iloc[1:]):
+    if not texts or _resembles(texts[0], series) or counts(line.iloc[1:]):
         return False
     if texts[0].startswith("# ") or texts[0].endswith(":"):
         return True
@@ -42,14 +51,21 @@ def _is_note(line: pd.Series, series: set[str]) -> bool:
         return bool(TITLE.search(texts[0])) and not series.intersection(map(shape, texts))
     if TITLE.search(texts[0]) or isinstance(texts[0], DateCell):
         return True
-    return len(texts[0].split()) > (3 if CONTROL.search(texts[0]) else 1) and not is_missing(texts[0])
+    words = len(texts[0].split())
+    if CONTROL.search(texts[0]) or is_missing(texts[0]):
+        return words > 3
+    if has_digit(texts[0]):
+        return words > max((len(known.split()) for known in series), default=1)
+    return words > 1 or (apart and len(texts[0]) > 1)
 
 
 def _without_notes(cells: pd.DataFrame) -> pd.DataFrame:
     def is_note(number: int) -> bool:
         others = cells.drop(index=number)
         several = others[[len(set(filter(None, row))) > 1 for row in others.to_numpy()]]
-        return _is_note(cells.loc[number], shapes(others if several.empty else several))
+        series = set(filter(has_digit, shapes(others if several.empty else several)))
+        apart = not (cells.reindex([number - 1, number + 1], fill_value="") != "").any(axis=None)
+        return _is_note(cells.loc[number], series, apart)
 
     filled = list(cells.index[(cells != "").any(axis=1)])
     for edge in (0, -1):
@@ -69,7 +85,7 @@ def _under_header(body: pd.DataFrame, header: pd.Series) -> pd.DataFrame:
     for key in body.columns[names[body.columns] == ""]:
         if counts(body[key]) and names[names != ""].is_unique and key != body.columns[0]:
             body[key] = ""
-        elif stray := [text for text in body[key] if not (is_missing(text) or CONTROL.search(text) or len(text) < 2)]:
+        elif stray := [text for text in body[key] if not (is_missing(text) or CONTROL.search(text) or text in MARKS)]:
             raise InputError(f"{body.attrs['source']}: {quoted(stray)} is outside the map's headers. {GIVE_RANGE}")
     return body
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tmasurv.errors import InputError
 from tmasurv.inputs.files import DateCell
-from tmasurv.inputs.values import is_missing, place, quoted, some
+from tmasurv.inputs.values import clean_text, is_missing, place, quoted, some
 
 # What a spreadsheet makes of 1-2 and of a long number. The original cannot be recovered.
 MANGLED = re.compile(r"\d\d?-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)|\d[.,]\d+E\+\d\d")
@@ -20,9 +20,12 @@ def is_mangled(text: str) -> bool:
     return isinstance(text, DateCell) or bool(MANGLED.fullmatch(text))
 
 
-def clean_id(text: str) -> str:
-    """One form for text that looks the same: composed accents, plain single spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+def clean_ids(texts: pd.Series) -> pd.Series:
+    """Also undoes the 12.0 that pandas makes of every 12 in a column with gaps."""
+    cleaned = texts.map(clean_text)
+    if any(re.fullmatch(r"\d+\.(?!0$)\d+", text) for text in cleaned):
+        return cleaned
+    return cleaned.map(lambda text: re.sub(r"^(\d+)\.0$", r"\1", text))
 
 
 def read_ids(column: pd.Series) -> pd.Series:
@@ -30,12 +33,14 @@ def read_ids(column: pd.Series) -> pd.Series:
     mangled = column[[is_mangled(text) for text in column]]
     if not mangled.empty:
         raise InputError(f"{place(mangled)}: {quoted(mangled)}: {RETYPE}")
-    return column.map(lambda text: pd.NA if is_missing(text) and text != "NA" else clean_id(text)).astype(object)
+    return clean_ids(column).map(lambda text: pd.NA if is_missing(text) and text != "NA" else text).astype(object)
 
 
 def near_key(text: str) -> tuple[str, ...]:
     """Equal for IDs that differ only in case, punctuation, leading zeros or a closing .0."""
-    parts = re.findall(r"\d+|[^\W\d_]+", re.sub(r"^(\d+)[.,]0+$", r"\1", text.casefold()))
+    parts = re.findall(
+        r"\d+|[^\W\d_]+", re.sub(r"^(\d+)[.,]0+$", r"\1", unicodedata.normalize("NFKC", text).casefold())
+    )
     return tuple(part.lstrip("0") for part in parts) or (text,)
 
 

@@ -65,7 +65,7 @@ def join(clinical: Clinical, cores: pd.DataFrame | None, cohort: dict[str, Any])
         patients["block"] = used.groupby("patient")["block"].agg(lambda blocks: blocks.mode()[0])
         if cohort.get("fold_groups") and "group" not in patients:
             patients["group"] = _linked_blocks(used)
-    reasons["left out by cohort.keep"] = [spelling.get(patient, patient) for patient in clinical.not_kept]
+    reasons["not picked by cohort.keep"] = [spelling.get(patient, patient) for patient in clinical.not_kept]
     for role, setting in (("fold", "fold_column"), ("group", "fold_groups")):
         if role in patients:
             reasons[f"no value in '{cohort[setting]}'"] = patients.index[patients[role].isna()]

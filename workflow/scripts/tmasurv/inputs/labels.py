@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from tmasurv.errors import InputError
-from tmasurv.inputs.ids import clean_id, read_ids
+from tmasurv.inputs.ids import clean_ids, read_ids
 from tmasurv.inputs.reader import read_table
 from tmasurv.inputs.values import DASHES, among, is_missing, quoted, value_key
 
@@ -21,15 +21,11 @@ def has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
-def _lookup_key(label: str) -> str:
-    return clean_id(label).casefold()
-
-
 def _read_lookup(lookup: dict[str, Any]) -> dict[str, str]:
     names = [lookup["label"], lookup["patient"]]
     table = read_table(lookup["path"], names, (), lookup.get("sheet"), names, "Name one as cohort.map_lookup.sheet")
     pairs = pd.DataFrame({"label": read_ids(table[names[0]]), "patient": read_ids(table[names[1]])}).dropna()
-    pairs = pairs[pairs["patient"] != "NA"].assign(label=pairs["label"].map(_lookup_key)).dropna().drop_duplicates()
+    pairs = pairs[pairs["patient"] != "NA"].assign(label=pairs["label"].map(str.casefold)).dropna().drop_duplicates()
     if not (twice := pairs["label"][pairs["label"].duplicated()]).empty:
         raise InputError(f"{table.attrs['source']} gives several patients for {quoted(twice)}. Keep one for each.")
     return dict(zip(pairs["label"], pairs["patient"], strict=True))
@@ -58,7 +54,7 @@ def _controls(labels: set[str], stated: list[Any] | None) -> set[str]:
 
 def identify(labels: pd.Series, cohort: dict[str, Any], source: str) -> pd.DataFrame:
     """patient and kind of each label. An empty label is a blank, and NA is a position that the map says nothing of."""
-    text = labels.map(lambda label: "?" if pd.isna(label) else "-" if label in DASHES else clean_id(label))
+    text = clean_ids(labels.map(lambda label: "?" if pd.isna(label) else "-" if label in DASHES else label))
     blank = (text == "") | among(text, cohort.get("map_blanks", []))
     # An X marks a gap in some labs and the orientation core in others.
     names = {label for label in text[~blank] if not is_missing(label) and label.casefold() not in ("x", "-")}
@@ -69,7 +65,7 @@ def identify(labels: pd.Series, cohort: dict[str, Any], source: str) -> pd.DataF
         patients = {label: _by_pattern(label, pattern) for label in names}
     if lookup := cohort.get("map_lookup"):
         table = _read_lookup(lookup)
-        patients = {label: table.get(_lookup_key(found or "")) for label, found in patients.items()}
+        patients = {label: table.get((found or "").casefold()) for label, found in patients.items()}
         if stated is None:
             controls = {label for label in controls if not patients[label]}
     unmatched = sorted(label for label in names - controls if not patients[label])

@@ -6,6 +6,7 @@ import pandas as pd
 
 from tmasurv.errors import InputError
 from tmasurv.inputs.grid_map import read_grid
+from tmasurv.inputs.ids import clean_ids
 from tmasurv.inputs.labels import identify
 from tmasurv.inputs.long_map import long_columns, read_long
 from tmasurv.inputs.names import local_path
@@ -43,4 +44,4 @@ def read_map(row: SlideRow, cohort: dict[str, Any]) -> pd.DataFrame:
     else:
         grid = read_grid(cells, cell_range)
     grid = grid.join(identify(grid["label"], cohort, cells.attrs["source"]))
-    return grid.assign(label=[("" if pd.isna(label) else label) for label in grid["label"]])
+    return grid.assign(label=clean_ids(grid["label"].map(lambda label: "" if pd.isna(label) else label)))

@@ -11,10 +11,12 @@ import pandas as pd
 from tmasurv.errors import InputError, Problems
 from tmasurv.inputs import files
 from tmasurv.inputs.names import local_path
-from tmasurv.inputs.values import is_missing, some
+from tmasurv.inputs.values import is_missing, readings, shown_mark, some
 
 ONE_SHEET = "Keep only one of them"
-COMMENT = re.compile(r"#(?!N/A|\s*\w*\d\S*$)")  # but #12 is an ID
+COMMENT = re.compile(r"#(?!N/A|\S*[!?]$|\s*\w*\d\S*$)")  # but #REF! is a value, and #12 an ID
+UNIT = re.compile(r"[(\[].*[)\]]|units?|days|weeks|months|years|[uµμmc]m(/px)?|%|-", re.IGNORECASE)
+TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|median):?", re.IGNORECASE)
 FOOTNOTE = re.compile(r"\*|\S+\s+\S+\s+\S|.*:")
 
 
@@ -33,6 +35,7 @@ def _read_rows(
             rows, delimiter = files.read_text(file, fits)
     except PermissionError:
         raise InputError(f"{file} may not be read. Change its permissions.") from None
+    rows = {number: row for number, row in rows.items() if not row[0].startswith("```")}
     if not rows:
         raise InputError(f"{file} is empty. Fill it in, or correct the path.")
     source = f"{file}, sheet {sheet}" if sheet and not delimiter else str(file)
@@ -79,14 +82,25 @@ def _no_column(source: str, column: str, header: list[str]) -> str:
 
 
 def _body(rows: files.Rows, top: int) -> files.Rows:
-    """The rows under the header, without comments, repeats of the header and closing notes."""
-    body = {n: row for n, row in rows.items() if n > top and row != rows[top] and not COMMENT.match(row[0])}
-    for number in reversed(list(body)):
-        filled = [cell for cell in body[number] if cell]
-        if len(filled) > 1 or len(rows[top]) == 1 or not FOOTNOTE.match(filled[0]):
+    """The rows under the header, without comments, units, repeats of the header, totals and closing notes."""
+    filled = {number: list(filter(None, row)) for number, row in rows.items() if number >= top}
+    width = len(filled.pop(top))
+    numbers = [
+        number
+        for number, cells in filled.items()
+        if rows[number] != rows[top] and not (len(cells) < width and COMMENT.match(rows[number][0]))
+    ]
+    if numbers and all(map(UNIT.fullmatch, filled[numbers[0]])) and not all(map(is_missing, filled[numbers[0]])):
+        numbers.pop(0)
+    while numbers and width > 1:
+        first, *others = filled[numbers[-1]]
+        if not TOTAL.fullmatch(first) and (others or not FOOTNOTE.match(first)):
             break
-        del body[number]
-    return body
+        # "Total" may also be a patient's kind of resection, but then the row holds further words.
+        if not all(readings(cell) for cell in others):
+            break
+        numbers.pop()
+    return {number: rows[number] for number in numbers}
 
 
 def _column(source: str, name: str, header: list[str], body: files.Rows) -> list[str] | None:
@@ -109,7 +123,7 @@ def read_table(
     """The named columns as text, indexed by the row's number in the file.
 
     Missing values are NA, as is an optional column that the file lacks. Columns in `raw` keep their text as it is.
-    `attrs` says where the table is from, for messages.
+    `attrs` says where the table is from, for messages, and how it writes numbers.
     """
     columns, raw = list(dict.fromkeys(columns)), set(raw)
     rows, about = _read_rows(path, sheet, lambda head: bool(head) and not _header(head, columns)[1], sheet_setting)
@@ -130,5 +144,5 @@ def read_table(
             kept = [cell if name in raw or not is_missing(cell) else pd.NA for cell in cells]
             table[name] = pd.Series(kept, table.index, object)
     problems.raise_any()
-    table.attrs = about
+    table.attrs = about | {"decimal": shown_mark(list(body.values())[: files.HEAD], about["delimiter"])}
     return table

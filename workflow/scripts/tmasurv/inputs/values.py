@@ -30,6 +30,11 @@ def is_missing(text: str) -> bool:
     return bool(MISSING.fullmatch(text))
 
 
+def clean_text(text: str) -> str:
+    """One form for text that looks the same: composed accents, plain single spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
 def some(items: Iterable[object], most: int = 5) -> str:
     """A short list for a message."""
     names = [str(item) for item in items]
@@ -50,7 +55,7 @@ def value_key(value: object) -> str:
     text = " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
     if number := re.fullmatch(r"(-?)0*(\d+)(?:[.,](\d*?)0*)?", text):
         return f"{number[1]}{number[2]}.{number[3] or ''}".removesuffix(".")
-    return text
+    return text.removesuffix(".") or text
 
 
 def stated_keys(value: object) -> set[str]:
@@ -77,7 +82,7 @@ def readings(text: str) -> dict[str, float]:
     """The number that the text is, for each decimal mark under which it is one."""
     if isinstance(text, NumberCell):
         return dict.fromkeys(NUMBER, float(text))
-    text = text.lower().replace("\u2212", "-").removesuffix("%").rstrip()
+    text = unicodedata.normalize("NFKC", text).lower().replace("\u2212", "-").removesuffix("%").rstrip()
     return {
         mark: float(re.sub(rf"[^\de+{mark}-]", "", text).replace(mark, "."))
         for mark, form in NUMBER.items()
@@ -85,12 +90,21 @@ def readings(text: str) -> dict[str, float]:
     }
 
 
+def shown_mark(rows: list[list[str]], delimiter: str | None) -> str | None:
+    """A file's decimal mark, if its numbers show only one and that one goes with its delimiter."""
+    marks = {mark for row in rows for cell in row if len(option := readings(cell)) == 1 for mark in option}
+    usual = {",": ".", ";": ",", "\t": ".,"}.get(delimiter or "", "")
+    return marks.pop() if len(marks) == 1 and marks <= set(usual) else None
+
+
 def _decimal_mark(cells: pd.Series, options: list[dict[str, float]]) -> str:
-    """Settle 1.234 and 1,234 by the column's other values."""
+    """Settle 1.234 and 1,234 by the column's other values, or else by the file's."""
     doubtful = cells[[len(set(option.values())) > 1 for option in options]]
     shown = {mark for option in options if len(option) == 1 for mark in option}
     if doubtful.empty or len(shown) == 1:
         return next(iter(shown), ".")
+    if not shown and cells.attrs["decimal"]:
+        return cells.attrs["decimal"]
     # Three decimals throughout are a number format. Beside whole numbers they may be thousands.
     for mark in ".," if cells.attrs["delimiter"] == ";" else ".":
         if not shown and all(mark in cell for cell in cells):
@@ -120,5 +134,5 @@ def levels(column: pd.Series) -> pd.Series:
     cells = column[column.notna() & (dash_is_a_level | ~column.isin(DASHES))].map(str)
     spelling: dict[str, str] = {}
     for text, _ in sorted(cells.value_counts().items(), key=lambda item: (-item[1], item[0])):
-        spelling.setdefault(value_key(text), value_key(text) if readings(text) else " ".join(text.split()))
+        spelling.setdefault(value_key(text), value_key(text) if readings(text) else clean_text(text))
     return cells.map(value_key).map(spelling).astype(object).reindex(column.index)
