@@ -17,6 +17,10 @@ include: "rules/strips.smk"
 include: "rules/cohort.smk"
 include: "rules/train.smk"
 include: "rules/evaluate.smk"
+include: "rules/predict.smk"
+include: "rules/heatmaps.smk"
+include: "rules/report.smk"
+include: "rules/check.smk"
 
 
 onstart:
@@ -26,7 +30,7 @@ onstart:
 rule all:
     default_target: True
     input:
-        [path for target, paths in TARGETS.items() if target != "predict" for path in paths],
+        [path for paths in TARGETS.values() for path in paths],
 
 
 rule detect:
@@ -52,3 +56,8 @@ rule features:
 rule evaluate:
     input:
         TARGETS["evaluate"],
+
+
+rule predict:
+    input:
+        prediction_targets,

@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 SCRIPTS = Path(str(workflow.current_basedir)).resolve().parent / "workflow" / "scripts"
@@ -12,6 +13,7 @@ sys.path.insert(0, str(SCRIPTS))
 JOB_PATH = shlex.quote(str(SCRIPTS)).replace("{", "{{").replace("}", "}}")
 shell.prefix(f"set -euo pipefail; export PYTHONPATH={JOB_PATH}; ")
 
+from tmasurv.errors import InputError, Problems
 from tmasurv.inputs.check import check_tables
 from tmasurv.inputs.study import demo_sheet, read_study
 from tmasurv.launcher.machine import available_cores, hold_folder, settle_device
@@ -65,8 +67,23 @@ def memory(mb):
     return lambda wildcards, attempt: mb * 2 ** (attempt - 1)
 
 
+@cache
+def table_problems():
+    """Shows the tables' counts if they have no problem."""
+    problems = Problems()
+    if all(map(os.path.exists, STUDY.demo_files)):
+        with problems.noting():
+            print(*check_tables(config), sep="\n", file=sys.stderr)
+    return problems
+
+
+def check_settings(wildcards):
+    files = {"slides": list(SLIDES.values()), "images": STUDY.image_groups, "features": STUDY.feature_files}
+    return {**files, "found": table_problems().found}
+
+
 def begin_run():
     with stopping_on_mistakes():
         hold_folder()
-        if not DEMO or all(map(os.path.exists, STUDY.demo_files)):
-            print(*check_tables(config), sep="\n", file=sys.stderr)
+        if set(workflow.dag_settings.targets) != {"check"}:  # which goes on, to list the files' problems with them
+            table_problems().raise_any()

@@ -16,11 +16,12 @@ def detected_cores(wildcards):
     return [f"results/detect/{wildcards.slide}.csv"] if SLIDES else []
 
 
+def pixel_files(source):
+    return [file for image in source_images(source) for file in slide_files(image["path"])]
+
+
 def tissue_settings(wildcards):
-    """All later pixel work hangs on this job, so it alone need watch the pixels' files."""
-    images = source_images(wildcards.slide)
-    files = [file for image in images for file in slide_files(image["path"])]
-    return tracked("segment_tissue", ["slides"], files, images=images)
+    return tracked("segment_tissue", ["slides"], pixel_files(wildcards.slide), images=source_images(wildcards.slide))
 
 
 def weights_settings(wildcards):
@@ -40,7 +41,7 @@ def extraction_settings(wildcards):
     return tracked(
         "extract_features",
         ["features", *CORE_READING],
-        [reference],
+        [*pixel_files(wildcards.slide), reference],
         device=DEVICE,
         min_tissue=config["patches"]["min_tissue"],
         stain_reference=reference,
@@ -49,4 +50,5 @@ def extraction_settings(wildcards):
 
 def descriptor_settings(wildcards):
     sizes = {key: config["drs"][key] for key in ("mpp", "min_tissue_mm2")}
-    return tracked("describe_cores", ["drs", "features.network", "features.cuda", *CORE_READING], device=DEVICE, **sizes)
+    code = ["drs", "features.network", "features.cuda", *CORE_READING]
+    return tracked("describe_cores", code, pixel_files(wildcards.slide), device=DEVICE, **sizes)

@@ -10,7 +10,7 @@ if SOURCES:
 
 def block_of(row):
     """Sections of one block share its map."""
-    return " ".join(str(part) for part in (row["map"], row["map_sheet"], row["map_block"]) if part)
+    return " ".join(str(part) for part in map(row.get, ("map", "map_sheet", "map_block", "map_range")) if part)
 
 
 def stitch_settings(wildcards):

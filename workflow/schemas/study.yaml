@@ -39,3 +39,24 @@ properties:
         minimum: 100
         maximum: 600
         default: 180
+  main_model:
+    description: >-
+      The image model that gets heatmaps (all but `drs` can) and is saved for new patients. By default `amil`, or else
+      the first image model.
+    enum: [amil, amil_cores, max_mil, ridge, drs]
+  predict:
+    description: Applies a saved model to this cohort. Nothing is trained.
+    type: object
+    additionalProperties: false
+    default: {}
+    properties:
+      model:
+        description: A file from another study's results/survival/ENDPOINT/final/.
+        type: [string, "null"]
+        default: null
+      times:
+        description: When to give survival probabilities, in the model's time unit. By default, at its horizon.
+        type: array
+        items: {type: number, exclusiveMinimum: 0}
+        uniqueItems: true
+        default: []

@@ -1,1 +1,3 @@
 """From tissue-microarray slides to survival models."""
+
+__version__ = "0.1.0"

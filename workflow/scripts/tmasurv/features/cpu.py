@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,8 @@ import openvino
 def export_graph(encoder: Any, size: int, path: str | Path) -> None:
     """Write a torch module as `path` (.xml) and the .bin beside it."""
     patch = np.zeros((1, size, size, 3), np.uint8)
-    graph = openvino.convert_model(encoder.eval(), example_input=patch, input=[(patch.shape, np.uint8)])
+    with warnings.catch_warnings(action="ignore"):  # that the trace holds for this size alone, which is all we need
+        graph = openvino.convert_model(encoder.eval(), example_input=patch, input=[(patch.shape, np.uint8)])
     openvino.save_model(graph, path, compress_to_fp16=False)
 
 

@@ -15,6 +15,7 @@ from tmasurv.features.store import SlideFeatures
 from tmasurv.slides.cores import Core
 from tmasurv.slides.patches import Grid, lay_grid, read_patches, tissue_cells
 from tmasurv.slides.pool import progress
+from tmasurv.slides.reader import made_with
 
 STAIN_SAMPLE_ROWS = 24
 
@@ -95,6 +96,5 @@ def extract(
         coords=np.concatenate([np.empty((0, 2), np.int64), *(row.grid.coords(row.cells) for row in rows)]),
         core=np.repeat([row.core.number for row in rows], counts).astype(np.int32),
         side=np.repeat([row.grid.step for row in rows], counts).astype(np.float32),
-        encoder=entry | {"min_tissue": min_tissue, "stain_reference_sha256": stain},
-        precision=runner.precision,
+        encoder=entry | {"min_tissue": min_tissue, "stain_reference_sha256": stain} | made_with(runner.precision),
     )

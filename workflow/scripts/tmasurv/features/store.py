@@ -18,8 +18,7 @@ class SlideFeatures:
     coords: np.ndarray  # (patches, 2): x and y of the top left, in level-0 pixels
     core: np.ndarray  # each patch's core; a core's patches are together
     side: np.ndarray  # each patch's side, in level-0 pixels
-    encoder: dict[str, Any]  # all that decides the features: the entry, the weights' hash, the stain
-    precision: str
+    encoder: dict[str, Any]  # all that decides the features: the entry, the weights' hash, the stain, the precision
 
 
 def write_features(slide: SlideFeatures, path: str | Path) -> None:
@@ -34,7 +33,7 @@ def write_features(slide: SlideFeatures, path: str | Path) -> None:
             encoder=slide.encoder["name"],
             weights_sha256=slide.encoder["weights_sha256"],
             mpp=mpp,
-            precision=slide.precision,
+            precision=slide.encoder["precision"],
         )
         file["coords"].attrs.update(
             name=name,
@@ -53,5 +52,4 @@ def read_features(path: str | Path) -> SlideFeatures:
         return SlideFeatures(
             **{array: file[array][:] for array in ARRAYS},
             encoder=json.loads(file.attrs["encoder_entry"]),
-            precision=file["features"].attrs["precision"],
         )

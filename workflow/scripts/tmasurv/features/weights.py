@@ -16,13 +16,27 @@ from tmasurv.errors import InputError
 from tmasurv.features.network import create_backbone
 
 
+def _pretrained(entry: dict[str, Any], source: dict[str, Any]) -> nn.Module:
+    """Once it has dropped a classifier, timm lets any missing layer keep its random weights. This does not."""
+    missing: set[str] = set()
+
+    def watch(module: nn.Module, *_: object) -> None:
+        module.register_load_state_dict_post_hook(lambda _, keys: missing.update(keys.missing_keys))
+
+    with nn.modules.module.register_module_module_registration_hook(watch):
+        backbone = create_backbone(entry, pretrained=True, pretrained_cfg_overlay=source)
+    if missing:
+        raise RuntimeError(f"{len(missing)} tensors are missing, such as {min(missing)}.")
+    return backbone
+
+
 def _from_file(entry: dict[str, Any]) -> nn.Module:
     path = entry["weights"]
     try:
         state = load_file(path) if path.endswith(".safetensors") else torch.load(path, "cpu", weights_only=True)
         if not state:  # timm would take this for "no file given", and download
             raise RuntimeError("it holds no tensors")
-        return create_backbone(entry, pretrained=True, pretrained_cfg_overlay={"state_dict": state})
+        return _pretrained(entry, {"state_dict": state})
     except (RuntimeError, KeyError, EOFError, pickle.UnpicklingError, SafetensorError) as error:
         cause = " ".join(str(error).split())[:200]
         raise InputError(f"{path} does not hold the weights of {entry['model']}, as plain tensors: {cause}") from None
@@ -38,7 +52,7 @@ def _from_hub(entry: dict[str, Any]) -> tuple[dict[str, Any], nn.Module]:
             entry = own | entry | {"model": model, "arguments": arguments | entry["arguments"]}
         if "hub" in entry:
             source = {"hf_hub_id": entry["hub"], "hf_hub_filename": None, "custom_load": False, "source": "hf-hub"}
-        return entry, create_backbone(entry, pretrained=True, pretrained_cfg_overlay=source)
+        return entry, _pretrained(entry, source)
     except (GatedRepoError, HfHubHTTPError, LocalEntryNotFoundError) as error:
         if isinstance(error, GatedRepoError) or "gated" in entry.get("licence", ""):
             raise InputError(

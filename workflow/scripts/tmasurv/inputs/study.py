@@ -13,6 +13,7 @@ from tmasurv.inputs.encoders import RESERVED, encoder_entry
 from tmasurv.inputs.sheets import SlideRow, read_cores, read_features, read_slides
 from tmasurv.inputs.splits import Split, splits
 from tmasurv.models.registry import MODELS, default_models, runs
+from tmasurv.predict.plan import plan_prediction
 
 DEMO_SHEET = os.path.normpath("demo/slides.csv")
 IMAGE_GROUPS = 16
@@ -27,6 +28,8 @@ class Study:
     feature_files: list[dict[str, Any]] = field(default_factory=list)
     splits: list[Split] = field(default_factory=list)
     runs: list[tuple[str, str]] = field(default_factory=list)
+    main_runs: list[tuple[str, str]] = field(default_factory=list)  # those that get heatmaps and are saved
+    saved_model: dict[str, Any] | None = None  # its header, in a study that only applies it
 
     @property
     def demo(self) -> bool:
@@ -98,14 +101,27 @@ def _plan_runs(config: dict[str, Any]) -> list[tuple[str, str]]:
     return planned if cohort.get("endpoints") else []
 
 
+def _main_runs(study: Study) -> list[tuple[str, str]]:
+    image_models = [model for model, _ in study.runs if MODELS[model].needs == "image"]
+    main = study.config.get("main_model") or next(iter(sorted(image_models, key=lambda name: name != "amil")), None)
+    if study.runs and main and main not in image_models:
+        raise InputError(f"Config: `main_model` is `{main}`, which is not among `models`.")
+    return [run for run in study.runs if run[0] == main]
+
+
 def read_study(user_config: dict[str, Any]) -> Study:
     study, problems = Study(complete(user_config)), Problems()
     with problems.noting():
         _plan_tissue(study)
-    with problems.noting():
-        study.runs = _plan_runs(study.config)
-    with problems.noting():
-        study.splits = splits(study.config) if study.runs else []
+    if study.config["predict"]["model"]:
+        with problems.noting():
+            study.config, study.saved_model = plan_prediction(user_config)
+    else:
+        with problems.noting():
+            study.runs = _plan_runs(study.config)
+            study.main_runs = _main_runs(study)
+        with problems.noting():
+            study.splits = splits(study.config) if study.runs else []
     if problems.found and not study.demo:
         with problems.noting():  # the run ends here, so show all else that is wrong too
             check_tables(study.config)

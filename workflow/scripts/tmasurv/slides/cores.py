@@ -1,6 +1,6 @@
 """A core's pixels, wherever they lie: on a TMA slide or in an image of its own. All later pixel work starts here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -47,3 +47,8 @@ def _read_core(group: h5py.Group) -> Core:
     fields = {name: np.asarray(value).tolist() for name, value in group.attrs.items()}
     fields |= {name: tuple(fields[name]) for name in ("origin", "glass")}
     return Core(**fields, **{name: group[name][:] for name in MASKS})
+
+
+def read_all_cores(files: Mapping[str, str]) -> dict[tuple[str, int], Core]:
+    """By source (a slide, or a group of images) and number."""
+    return {(source, core.number): core for source, path in files.items() for core in read_cores(path)}

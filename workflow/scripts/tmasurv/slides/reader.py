@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import openslide
 from openslide import AbstractSlide, ImageSlide, OpenSlide, OpenSlideError
 from PIL import Image, ImageOps
 
@@ -138,3 +139,8 @@ def on_glass(image: Image.Image, glass: Colour, shown: np.ndarray | None = None)
     canvas = Image.new("RGB", image.size, glass)
     canvas.paste(image, mask=alpha if shown is None else Image.fromarray(np.asarray(alpha) * shown))
     return np.array(canvas)
+
+
+def made_with(precision: str) -> dict[str, Any]:
+    """Kept with all that is computed from pixels."""
+    return {"precision": precision, "software": {"OpenSlide": openslide.__library_version__}}

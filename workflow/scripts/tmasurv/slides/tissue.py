@@ -24,7 +24,7 @@ MAX_CORE_UM = 6000
 
 def find_tissue(pixels: np.ndarray, glass: Colour, mpp: float) -> np.ndarray:
     stained = (np.array(glass) - pixels).max(axis=2) > STAIN
-    tissue = ndimage.gaussian_filter(stained.astype(np.float32), GAP_UM / 2 / mpp) > 0.4
+    tissue = ndimage.gaussian_filter(stained.astype(np.float32), GAP_UM / 2 / mpp) > 0.5
     labels, _ = ndimage.label(tissue)
     return tissue & (np.bincount(labels.ravel()) * mpp**2 >= SPECK_UM2)[labels]
 

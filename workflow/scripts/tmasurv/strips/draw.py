@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tmasurv.inputs.names import file_name
-from tmasurv.slides.cores import Core, read_cores
+from tmasurv.slides.cores import Core, read_all_cores
 from tmasurv.slides.patches import lay_grid, read_row
 from tmasurv.slides.pool import in_order, progress
 from tmasurv.strips.pyramid import write_pyramid
@@ -39,7 +39,7 @@ def draw_strips(
     layout: pd.DataFrame, tissue: Mapping[str, str], size: int, mpp: float, folder: Path, lossless: bool, threads: int
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    cores = {(source, core.number): core for source, path in tissue.items() for core in read_cores(path)}
+    cores = read_all_cores(tissue)
     # Slide by slide, so that few are open at a time.
     strips = sorted((strip for _, strip in layout[layout.used].groupby("patient")), key=lambda s: s.source.iloc[0])
 

@@ -1,0 +1,102 @@
+"""What must stay in step: environments, the schema and its page, code lists and imports, the installer."""
+
+import ast
+import runpy
+import subprocess
+import sys
+import tomllib
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+
+from runner import ROOT, read_config
+from tmasurv.inputs.config import complete
+from tmasurv.inputs.sheets import read_slides
+from tmasurv.inputs.study import group_images
+
+LIBRARY = ROOT / "workflow/scripts/tmasurv"
+ON_PYPI = {"pytorch": "torch", "matplotlib-base": "matplotlib", "seaborn-base": "seaborn"}
+
+
+def pins(name):
+    entries = yaml.safe_load((ROOT / f"envs/{name}.yaml").read_text())["dependencies"]
+    flat = [pin for entry in entries for pin in (entry["pip"] if isinstance(entry, dict) else [entry]) if pin != "pip"]
+    return {
+        ON_PYPI.get(name, name): version for name, version, *_ in (pin.replace("==", "=").split("=") for pin in flat)
+    }
+
+
+def test_the_pip_extra_agrees_with_the_environments():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    ranges = {
+        r.name: r.specifier
+        for r in map(Requirement, project["dependencies"] + project["optional-dependencies"]["stages"])
+    }
+    pixels, survival = pins("pixels"), pins("survival")
+    assert (pixels, survival) == (pins("pixels-cuda"), pins("survival-cuda"))
+    assert pixels | survival == survival | pixels
+    assert set(ranges) - {"snakemake"} == set(pixels | survival) - {"python"}
+    assert [
+        name for name, version in (pixels | survival).items() if name in ranges and version not in ranges[name]
+    ] == []
+
+
+@pytest.mark.parametrize("folder", [ROOT, ROOT / "installer/study"])
+def test_shipped_configs_hold_to_the_schema(folder):
+    assert complete(read_config(folder))["seed"] == 0
+
+
+def test_the_config_page_is_up_to_date():
+    assert (ROOT / "docs/config.md").read_text() == runpy.run_path(ROOT / "docs/write_config_page.py")["page"](), (
+        "make docs"
+    )
+
+
+def imported(path):
+    nodes = list(ast.walk(ast.parse(path.read_text())))
+    names = {
+        f"{node.module}.{alias.name}" for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names
+    }
+    return names | {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+
+
+def test_the_library_never_imports_snakemake():
+    assert [
+        path for path in LIBRARY.rglob("*.py") if any(name.startswith("snakemake") for name in imported(path))
+    ] == []
+
+
+def test_planning_a_study_imports_nothing_heavier_than_pandas():
+    code = "import sys, tmasurv.inputs.study; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], cwd=LIBRARY.parent, capture_output=True, text=True, check=True
+    )
+    assert not {"scipy", "torch", "matplotlib", "h5py", "sklearn", "openslide"} & set(loaded.stdout.split())
+
+
+def test_a_new_core_image_changes_one_group():
+    images = [{"patient": str(number), "path": f"{number}.png"} for number in range(200)]
+    before, after = group_images(images[1:]), group_images(images)
+    assert sum(before[name] != after[name] for name in after) == 1
+
+
+def test_init_lists_slides_and_overwrites_nothing(tmp_path):
+    for name in (
+        "a.svs",
+        "TMA.1.svs",
+        "TMA.1.tif",
+        "b.mrxs",
+        "b/Data0000.dat",
+        "series/1.dcm",
+        "series/2.dcm",
+        "._a.svs",
+    ):
+        (tmp_path / "scans" / name).parent.mkdir(exist_ok=True)
+        (tmp_path / "scans" / name).touch()
+    (tmp_path / "clinical.csv").write_text("mine")
+    code = "from installer.init import main; main()"
+    subprocess.run([sys.executable, "-c", code, "init", tmp_path], cwd=ROOT, check=True, capture_output=True)
+    slides = read_slides({"slides": str(tmp_path / "slides.csv")}).values()
+    assert {row["slide"] for row in slides} == {"a", "b", "series", "scans/TMA.1.svs", "scans/TMA.1.tif"}
+    assert (tmp_path / "clinical.csv").read_text() == "mine" and (tmp_path / "profiles/slurm/config.yaml").exists()

@@ -1,0 +1,139 @@
+"""What each kind of change reruns, by Snakemake's dry run on a finished study."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from runner import ROOT, planned, read_config, snakemake, write_config
+
+PIXELS = {"detect_cores", "segment_tissue", "extract_features", "fetch_weights", "export_network"}
+IDENTITY = {"assign_cores", "lay_out_strips", "draw_strips", "gather_bags"}
+TRAINING = {"train", "fit_baseline", "fit_image_baseline"}
+FIGURES = {"draw_results", "draw_analyses", "write_report"}
+
+
+@pytest.fixture(scope="module")
+def study(demo, tmp_path_factory):
+    """The demo as a user's own study, with its own copy of the workflow."""
+    folder = tmp_path_factory.mktemp("reruns")
+    for name in ("demo", "results"):
+        shutil.copytree(demo / name, folder / name)
+    for name in ("rules", "envs", "profiles", "workflow"):
+        shutil.copytree(ROOT / name, folder / "code" / name)
+    shutil.copy(ROOT / "Snakefile", folder / "code")
+    config = read_config(demo)
+    del config["demo"]
+    write_config(folder, config)
+    # The dry runs open no slide, so one can pose as an MRXS.
+    (folder / "demo/slides/block2.tiff").rename(folder / "demo/slides/block2.mrxs")
+    (folder / "demo/slides/block2").mkdir()
+    (folder / "demo/slides/block2/Data0000.dat").write_text("pixels")
+    (folder / "demo/fixes.csv").write_text("action,position,x,y\n")
+    sheet = "slide,path,map,corrections\nblock1,slides/block1.tiff,maps/block1.csv,fixes.csv\n"
+    (folder / "demo/slides.csv").write_text(sheet + "block2,slides/block2.mrxs,maps/block2.csv,\n")
+    snakemake(folder, "--touch", "--forceall", root=folder / "code")
+    return folder
+
+
+@contextmanager
+def restored(path):
+    before, status = path.read_bytes(), path.stat()
+    try:
+        yield before.decode()
+    finally:
+        path.write_bytes(before)
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def after_edit(study, name, edit):
+    with restored(study / name) as text:
+        (study / name).write_text(edit(text))
+        os.utime(study / name, (1e9, 1e9))
+        return planned(study, root=study / "code")
+
+
+def after_setting(study, **changes):
+    with restored(study / "config.yaml"):
+        write_config(study, read_config(study) | changes)
+        return planned(study, root=study / "code")
+
+
+def test_no_change_and_a_reinstall_rerun_nothing(study):
+    for file in (study / "code").rglob("*.py"):
+        file.touch()
+    assert not planned(study, root=study / "code")
+
+
+def test_a_follow_up_time_reruns_models_and_figures_only(study):
+    jobs = after_edit(study, "demo/clinical.csv", lambda text: text.replace("P001,", "P001,1"))
+    assert {"train", "fit_baseline", *FIGURES} <= set(jobs) and not set(jobs) & (PIXELS | IDENTITY)
+
+
+def test_a_corrected_map_encodes_nothing(study):
+    jobs = after_edit(study, "demo/maps/block1.csv", lambda text: text.replace("P001", "P002", 1))
+    assert jobs["assign_cores"] == 1 and jobs["train"] and not set(jobs) & PIXELS
+
+
+@pytest.mark.parametrize(("line", "encoded"), [("drop,B2,,", 0), ("add,,500,500", 1)])
+def test_only_corrections_that_touch_pixels_encode_again(study, line, encoded):
+    jobs = after_edit(study, "demo/fixes.csv", lambda text: f"{text}{line}\n")
+    assert (jobs["assign_cores"], jobs["extract_features"]) == (1, encoded)
+
+
+def test_one_more_slide_encodes_that_slide_only(study):
+    jobs = after_edit(study, "demo/slides.csv", lambda text: f"{text}block3,slides/block3.tiff,maps/block1.csv,\n")
+    assert [jobs[rule] for rule in ("detect_cores", "assign_cores", "extract_features", "fetch_weights")] == [
+        1,
+        1,
+        1,
+        0,
+    ]
+
+
+def test_a_file_inside_an_mrxs_folder_is_watched(study):
+    assert after_edit(study, "demo/slides/block2/Data0000.dat", str.upper)["extract_features"] == 1
+
+
+def test_one_more_model_trains_that_model_only(study):
+    jobs = after_setting(study, models=["amil", "cph", "combined", "rsf"])
+    assert jobs == dict.fromkeys(["fit_baseline", "evaluate_endpoint", *FIGURES], 1)
+
+
+def test_one_more_encoder_leaves_the_first_alone(study):
+    jobs = after_setting(study, encoders=["resnet50", "dinov2_small"])
+    assert (jobs["extract_features"], jobs["train"], jobs["segment_tissue"], jobs["build_cohort"]) == (2, 4, 0, 0)
+
+
+def test_a_figure_setting_only_redraws(study):
+    assert set(after_setting(study, figures={"dpi": 300})) == FIGURES
+
+
+@pytest.mark.parametrize(
+    ("change", "reruns", "spares"),
+    [
+        ({"patches": {"size": 224}}, {"extract_features", "draw_strips"}, {"detect_cores", "assign_cores"}),
+        ({"patches": {"min_tissue": 0.3}}, {"extract_features"}, {"fetch_weights", "draw_strips"}),
+        ({"seed": 1}, {"build_cohort", "train"}, PIXELS | IDENTITY),
+        ({"training": {"preset": "published"}}, {"train"}, PIXELS | IDENTITY | {"build_cohort"}),
+        ({"analysis": {"subgroups": ["sex"]}}, {"evaluate_endpoint"}, PIXELS | IDENTITY | TRAINING),
+    ],
+)
+def test_settings_rerun_their_stage(study, change, reruns, spares):
+    jobs = set(after_setting(study, **change))
+    assert reruns <= jobs and not spares & jobs
+
+
+@pytest.mark.parametrize(
+    ("module", "reruns", "spares"),
+    [
+        ("slides/patches", {"extract_features"}, {"fetch_weights"}),
+        ("models/loss", {"train"}, PIXELS | IDENTITY),
+        ("figures/style", FIGURES, PIXELS | TRAINING),
+        ("figures/detection", {"draw_detection"}, PIXELS | TRAINING),
+    ],
+)
+def test_an_edited_module_reruns_the_rules_that_use_it(study, module, reruns, spares):
+    jobs = set(after_edit(study, f"code/workflow/scripts/tmasurv/{module}.py", lambda text: f"{text}# edited\n"))
+    assert reruns <= jobs and not spares & jobs

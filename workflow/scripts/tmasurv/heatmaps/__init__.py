@@ -1,0 +1,1 @@
+"""Where in the tissue a risk comes from."""

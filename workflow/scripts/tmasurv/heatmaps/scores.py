@@ -1,0 +1,36 @@
+"""Each patch's attention and its signed share of the risk."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tmasurv.strips.bags import Bags
+
+
+def _score_patient(model: Any, bags: Bags, cores: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    spans = list(zip(cores.start, cores.stop, strict=True))
+    if not getattr(model, "by_core", False):
+        spans = [(spans[0][0], spans[-1][1])]
+    parts = [model.patch_scores(bags.features[start:stop]) for start, stop in spans]
+    attention, share = (np.concatenate(values) / len(parts) for values in zip(*parts, strict=True))
+    # Measured from the cut-off, so that the sign means the same in every fold's model.
+    return attention, share - attention * model.cutoff
+
+
+def score_patches(models: Iterable[tuple[Any, Iterable[str]]], bags: Bags, boxes: np.ndarray) -> pd.DataFrame:
+    """`models` pairs each model with the patients that it did not train on.
+
+    A patient's shares add up to their risk less the cut-off. `patch_risk` is the share times the number of patches,
+    so that large and small bags compare.
+    """
+    tables = []
+    for model, patients in models:
+        for _, cores in bags.cores[bags.cores.patient.isin(list(patients))].groupby("patient"):
+            attention, share = _score_patient(model, bags, cores)
+            table = cores.loc[cores.index.repeat(cores.stop - cores.start), ["patient", "slide", "core"]]
+            x, y, side = boxes[cores.start.min() : cores.stop.max()].T
+            scores = {"attention": attention, "share": share, "patch_risk": share * len(share)}
+            tables.append(table.assign(x=x.astype(int), y=y.astype(int), side=side.round(2), **scores))
+    return pd.concat(tables).sort_values("patient", kind="stable", ignore_index=True)

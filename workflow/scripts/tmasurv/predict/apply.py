@@ -1,0 +1,42 @@
+"""A saved model's risks, groups and survival probabilities for new patients."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tmasurv.models.interface import Patients
+from tmasurv.models.risks import risk_groups
+from tmasurv.predict.drift import mean_features, measure_drift
+from tmasurv.predict.header import require_same_encoder
+from tmasurv.predict.saved import SavedModel, fingerprints
+from tmasurv.stats.curves import survival_at
+from tmasurv.strips.bags import Bags
+
+
+def apply_model(
+    saved: SavedModel, bags: Bags, encoder: dict[str, Any], cores: pd.DataFrame, times: list[float]
+) -> tuple[pd.DataFrame, list[str]]:
+    """One row a patient, and any warnings. No outcome is read."""
+    ids = bags.cores.patient.unique()
+    means = mean_features(bags, ids)
+    width = len(saved.arrays["drift_centre"])
+    require_same_encoder(saved.header["encoder_entry"] | {"width": width}, encoder | {"width": means.shape[1]})
+
+    model, used = saved.model, cores[cores.used]
+    risk = model.risk(Patients(ids, np.zeros(len(ids)), np.zeros(len(ids), bool), bags=bags))
+    table = pd.DataFrame({"patient": ids, "risk": risk, "risk_group": risk_groups(risk, model.cutoff)})
+    times = times or [saved.header["horizon"]]
+    table[[f"survival_{time:g}_{saved.header['time_unit']}" for time in times]] = survival_at(saved.arrays, risk, times)
+    table.loc[np.isnan(means[:, 0]), table.columns[3:]] = np.nan
+    far, shift, shifted = measure_drift(means, saved.arrays)
+    seen = table.patient.isin(used.patient[np.isin(fingerprints(used), saved.arrays["training_tissue"])])
+
+    last, caution = saved.arrays["curve_times"][-1], "Check the scanner, stain and scale before you trust the risks."
+    warnings = {
+        f"This cohort's features lie {shift:.1f} standard deviations from the training cohort's. {caution}": shifted,
+        f"{far.sum()} of {len(ids)} patients have features far from the training cohort's. {caution}": far.any(),
+        f"{seen.sum()} patients' tissue was in the training cohort. They cannot validate the model.": seen.any(),
+        f"Training follow-up ended at {last:g}, so later survival probabilities are left empty.": max(times) > last,
+    }
+    return table.assign(far_from_training=far, seen_in_training=seen), [text for text, due in warnings.items() if due]

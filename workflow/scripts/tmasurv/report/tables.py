@@ -1,0 +1,80 @@
+"""The result tables as a reader wants them: rounded, with each interval beside its estimate."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tmasurv.figures.style import model_name
+from tmasurv.tables import read_result
+
+TEXT = ("variable", "level", "all", "low", "high", "batch", "first", "second")
+# A file's title, and the columns that only its CSV has.
+TABLES = {
+    "summary": ("Each model's performance", ["c_index_sd", "c_index_median", "logrank_p_naive", "validation", "adjusted_patients", "adjusted_direction", "adds_to_covariates"]),
+    "table1": ("Table 1: characteristics by risk group", []),
+    "table1_splits": ("Table 1: characteristics by split", []),
+    "table2": ("Table 2: hazard ratios", []),
+    "horizon": ("Survival at the horizon", []),
+    "accuracy": ("Other measures of accuracy", ["time_unit"]),
+    "subgroups": ("High against low risk, within subgroups", []),
+    "batches": ("Batch effects", []),
+    "differences": ("Differences in C-index between models", []),
+    "readers_agreement": ("Agreement between readers", []),
+    "readers_survival": ("The readers' vote and the models", []),
+    "readers_morphology": ("Morphology by risk group", []),
+}  # fmt: skip
+WORDS = {"c_index": "C-index", "uno_c": "Uno's C", "auc": "AUC", "c_within": "C within", "c_above": "C above", "_": " "}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    file: str = ""
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def _cell(column: str, value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not isinstance(value, float):
+        return model_name(value) if column in ("model", "other_model") else str(value)
+    if column == "p" or column.endswith("_p"):
+        return p_value(value)
+    counted = column.endswith(("patients", "events", "at_risk", "horizon", "tau"))
+    return f"{value:.0f}" if counted and value.is_integer() else f"{value:.2f}"
+
+
+def _heading(column: str) -> str:
+    for word, shown in WORDS.items():
+        column = column.replace(word, shown)
+    return column if column == "p" else column[0].upper() + column[1:]
+
+
+def as_text(table: pd.DataFrame, title: str, file: str = "") -> Table:
+    table = table.dropna(axis="columns", how="all")
+    cells = pd.DataFrame({name: [_cell(name, value) for value in table[name].tolist()] for name in table})
+    headings = {name: _heading(name) for name in cells}
+    for name in [name for name in cells if f"{name}_low" in cells and f"{name}_high" in cells]:
+        low, high = cells.pop(f"{name}_low"), cells.pop(f"{name}_high")
+        cells[name] += (" (" + low + " to " + high + ")").where(low != "", "")
+        headings[name] += " (95% CI)"
+    return Table(title, [headings[name] for name in cells], cells.to_numpy().tolist(), file)
+
+
+def result_tables(folder: Path, names: list[str]) -> list[Table]:
+    tables = []
+    for name, (title, hidden) in TABLES.items():
+        if name in names and len(table := read_result(folder / f"{name}.csv", TEXT)):
+            if "encoder" in table and len(set(table.encoder.dropna()) - {"clinical", "vgg16"}) <= 1:
+                hidden = [*hidden, "encoder", "other_encoder"]
+            tables.append(as_text(table.drop(columns=hidden, errors="ignore"), title, f"{folder}/{name}.csv"))
+    return tables
