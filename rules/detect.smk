@@ -8,13 +8,13 @@ rule detect_cores:
         cores="results/detect/{slide}.csv",
     log:
         "results/logs/detect_cores/{slide}.log",
-    params:
-        settings=detect_settings,
     conda:
         PIXEL_ENV
     resources:
         mem_mb=memory(2000),
         runtime=15,
+    params:
+        settings=detect_settings,
     script:
         "../workflow/scripts/detect_cores.py"
 
@@ -26,13 +26,13 @@ rule draw_detection:
         picture="results/detect/{slide}.png",
     log:
         "results/logs/draw_detection/{slide}.log",
-    params:
-        settings=detection_picture_settings,
     conda:
         PIXEL_ENV
     resources:
         mem_mb=memory(2000),
         runtime=15,
+    params:
+        settings=detection_picture_settings,
     script:
         "../workflow/scripts/draw_detection.py"
 
@@ -44,9 +44,9 @@ rule check_diameter:
         verdict="results/detect/{slide}.diameter.txt",
     log:
         "results/logs/check_diameter/{slide}.log",
-    params:
-        settings=diameter_settings,
     conda:
         PIXEL_ENV
+    params:
+        settings=diameter_settings,
     script:
         "../workflow/scripts/check_diameter.py"

@@ -1,5 +1,6 @@
 from tmasurv.inputs.corrections import pixel_corrections
 
+DETECT_MODULES = ["candidates", "cores", "corrections", "discs", "evidence", "lattice", "scene", "tissue"]
 STATED_DIAMETER = config["detection"]["core_diameter_um"]
 
 TARGETS["detect"] += expand("results/detect/{slide}.{kind}", slide=SLIDES, kind=["csv", "png"])
@@ -17,7 +18,7 @@ def detect_settings(wildcards):
     row = SLIDES[wildcards.slide]
     return tracked(
         "detect_cores.py",
-        code=["detect", "slides.reader", "slides.glass"],
+        code=[*(f"detect.{module}" for module in DETECT_MODULES), "slides.reader", "slides.glass"],
         files=slide_files(row["path"]),
         path=row["path"],
         mpp=row["mpp"],

@@ -38,7 +38,10 @@ def find_cores(overview: Overview) -> pd.DataFrame:
     if scene is None or not (candidates := find_candidates(scene)).whole.any():
         raise _no_cores(overview)
     cores = choose_cores(scene, candidates)
-    if cores.empty or not is_array(scene, cores := outline(scene, cores), overview.mpp * factor):
+    if cores.empty:
+        raise _no_cores(overview)
+    cores = outline(scene, cores)
+    if not is_array(scene, cores, overview.mpp * factor):
         raise _no_cores(overview)
 
     cores = cores.sort_values(["y", "x"], ignore_index=True)

@@ -95,9 +95,10 @@ def whole_discs(tissue: np.ndarray, radius: float) -> np.ndarray:
     """(row, column) of the discs that are mostly full and have much of their rim."""
     edge = rim(tissue, radius)
     centres = peaks(cover(tissue, radius) + edge, CLOSEST * radius, WHOLE)
-    # A core that its neighbours hem in shows as little rim as a stretch of a band. But a band goes on in two
-    # opposite directions only, which is the second harmonic of the tissue on a circle around it.
+    # A core that its neighbours hem in shows as little rim as the corner of a slab, or a stretch of a band. But
+    # those go on to one side or to two, which are the first two harmonics of the tissue on a circle around them.
     turn = np.exp(2j * np.pi * np.arange(32) / 32)
     circles = centres[:, 1, None] + 1j * centres[:, 0, None] + OWN * radius * turn
-    band = abs(ndimage.map_coordinates(tissue, [circles.imag, circles.real], order=1) @ turn**2) / len(turn) > 0.2
-    return centres[edge[*centres.T] > np.where(band, ROUND, 0.25)]
+    beyond = ndimage.map_coordinates(tissue, [circles.imag, circles.real], order=1) / len(turn)
+    goes_on = np.maximum(abs(beyond @ turn), abs(beyond @ turn**2)) > 0.2
+    return centres[edge[*centres.T] > np.where(goes_on, ROUND, 0.25)]

@@ -12,6 +12,7 @@ from tmasurv.detect.scene import Scene
 from tmasurv.detect.tissue import FAINTEST
 
 GREY = 0.12  # chroma over darkness; even a bare counterstain has more
+LASTING_CHROMA = 0.04  # JPEG turns fainter colours grey, so their absence shows nothing
 LONGEST = 3.4  # radii: anything longer is not a piece of one core
 SMALLEST_PUNCH_UM = 450  # 0.6 mm, shrunk
 
@@ -24,16 +25,17 @@ def choose_cores(scene: Scene, candidates: pd.DataFrame) -> pd.DataFrame:
     # Plain stroma is smooth and dull too, so a whole disc is given more room.
     limit = np.where(table.whole, 0.3, 0.5)
     blurred = table.sharpness < limit * usual.sharpness
-    grey = table.colour < np.minimum(GREY, limit * usual.colour)
+    grey = (table.colour < np.minimum(GREY, limit * usual.colour)) & (usual.colour * table.darkness > LASTING_CHROMA)
     sprawling = table.sprawl > 0.5  # pen strokes, hairs and coverslip edges go on beyond the disc
     near = (table.agreement > 0) & (table.support > 0.4)
     placed = (table.agreement > 0.5) & (table.support > 1)
 
     whole = table.whole & ~(grey & (blurred | ~near))
     enough = table.fit > np.select([placed, near], [0.2, 0.4], 0.9)
-    partial = ~table.whole & enough & ~blurred & ~grey & (~sprawling | (placed & (table.rim > 0.25)))
-    plain = table.whole | ((table.fit > 0.6) & placed & (table.darkness > 0.3 * usual.darkness))
-    table["doubtful"] = ~plain | blurred | grey | sprawling | (table.radius > 1.5 * scene.radius)
+    partial = ~table.whole & enough & ~blurred & ~grey & (~sprawling | (table.rim > np.where(placed, 0.25, 0.4)))
+    faint = table.darkness < 0.5 * limit * usual.darkness
+    plain = table.whole | ((table.fit > 0.6) & placed)
+    table["doubtful"] = ~plain | faint | blurred | grey | sprawling | (table.radius > 1.5 * scene.radius)
     return table[whole | partial].reset_index(drop=True)
 
 
@@ -46,7 +48,7 @@ def outline(scene: Scene, cores: pd.DataFrame) -> pd.DataFrame:
     widen = reach[reach < 1.35].groupby(level=0).quantile(0.98).reindex(cores.index, fill_value=1).clip(lower=1)
     spill = reach.between(1.35, 2.2).groupby(level=0).sum().reindex(cores.index, fill_value=0)
     gap = tree.query(cores[["y", "x"]], [2])[0][:, 0]
-    crowded = (spill > 0.25 * np.pi * cores.radius**2) | (gap < 1.8 * scene.radius)
+    crowded = (spill > 0.25 * np.pi * cores.radius**2) | (gap < min(1.8 * scene.radius, 0.85 * np.median(gap)))
     return cores.assign(radius=cores.radius * widen, doubtful=cores.doubtful | crowded)
 
 
