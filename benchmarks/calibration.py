@@ -23,7 +23,7 @@ FOLDS = 10
 # Patients, image features, and whether the folds count as drawn at random. Null cohorts take these in turn.
 DESIGNS = list(itertools.product((120, 330), (1, 5), (True, False)))
 STAGE_EFFECT = 0.6
-IMAGE_EFFECT = 0.31  # adds 0.02 to the C of stage and age; the run prints how much
+IMAGE_EFFECT = 0.34  # adds about 0.02 to the C of stage and age; the run prints how much
 BLOCK_EFFECT = 0.8
 
 
@@ -116,11 +116,11 @@ def blocks(rng: np.random.Generator, size: int, seen: bool, effect: float, tissu
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cohorts", type=int, default=5000, help="for each null; other cases get a fifth or a tenth")
+    parser.add_argument("--cohorts", type=int, default=5000, help="for each null; other cases get a fifth")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     rng = np.random.default_rng(arguments.seed)
-    many, some, few = arguments.cohorts, arguments.cohorts // 5, arguments.cohorts // 10
+    many, some = arguments.cohorts, arguments.cohorts // 5
     missed = []
 
     def run(title: str, count: int, simulate: Callable[[int], dict], low: float = 0.0, high: float = 0.065) -> None:
@@ -135,16 +135,16 @@ def main() -> None:
     run("Prognostic covariates, noise image", many, lambda n: noise_image(rng, n, True))
     run("An image that mirrors stage", many, lambda n: mirror_image(rng, n))
     run("Noise image, three repeats", some, lambda n: noise_image(rng, n, True, repeats=3))
-    run("Power, random folds", some, lambda _: useful_image(rng, 1, True), 0.75, 1)
-    run("Power, stratified by fold", some, lambda _: useful_image(rng, 1, False), 0.75, 1)
-    run("Only the block is prognostic, 330 patients", few, lambda _: blocks(rng, 330, True, BLOCK_EFFECT, 0), 0.9, 1)
-    run("Only the block is prognostic, 120 patients", few, lambda _: blocks(rng, 120, True, BLOCK_EFFECT, 0), 0, 1)
+    run("Power, one feature", some, lambda n: useful_image(rng, 1, n % 2 == 0), 0.75, 1)
+    run("Power, with four features of noise", some, lambda n: useful_image(rng, 5, n % 2 == 0), 0.75, 1)
+    run("Only the block is prognostic, 330 patients", some, lambda _: blocks(rng, 330, True, BLOCK_EFFECT, 0), 0.9, 1)
+    run("Only the block is prognostic, 120 patients", some, lambda _: blocks(rng, 120, True, BLOCK_EFFECT, 0), 0, 1)
     for title, seen, tissue in (
         ("No block effect, noise image", False, 0.0),
         ("No block effect, prognostic image", False, 0.7),
         ("Blocks differ in the image, not in outcome", True, 0.0),
     ):
-        run(title, few, lambda n, s=seen, t=tissue: blocks(rng, (120, 330)[n % 2], s, 0, t), high=0.1)
+        run(title, some, lambda n, s=seen, t=tissue: blocks(rng, (120, 330)[n % 2], s, 0, t), high=0.1)
     sys.exit(any(missed))
 
 

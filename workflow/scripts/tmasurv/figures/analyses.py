@@ -14,7 +14,7 @@ def save_analyses(tables: dict[str, pd.DataFrame], folders: dict[str, str], styl
     for folder in folders.values():
         Path(folder).mkdir(parents=True, exist_ok=True)
     for run, name in run_names(tables["table2"]).items():
-        own = {kind: of_run(table, run) for kind, table in tables.items()}
+        own = {kind: of_run(table, run) for kind, table in tables.items() if "model" in table}
         curves = own["kaplan_meier"], own["at_risk"]
         panels = {"subgroups": subgroup_panels(own["subgroups"], *curves)}
         if "readers" in folders:

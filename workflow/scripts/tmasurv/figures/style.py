@@ -79,7 +79,8 @@ class Style:
 
 
 def mark_synthetic(figure: Figure) -> None:
-    figure.text(0.995, 0.995, "Synthetic data", ha="right", va="top", color="#B00020", weight="bold")
+    x, y = 1 - 0.08 / figure.get_size_inches()
+    figure.text(x, y, "Synthetic data", ha="right", va="top", color="#B00020", weight="bold")
 
 
 def model_name(model: str) -> str:
@@ -115,8 +116,11 @@ def interval_text(row: pd.Series, name: str) -> str:
     if pd.isna(value):
         return "not estimable"
 
+    # A ratio per day of age needs more digits to show any interval.
+    digits = next((digits for digits in range(2, 6) if not high - low < 10.0**-digits), 6)
+
     def number(x: float) -> str:
-        return f"{x:.2f}" if 0.01 <= x < 100 or x == 0 else f"{x:.3g}"
+        return f"{x:.{digits}f}" if 0.01 <= x < 100 or x == 0 else f"{x:.3g}"
 
     return number(value) + ("" if pd.isna(low) else f" ({number(low)}\N{EN DASH}{number(high)})")
 

@@ -115,7 +115,9 @@ def batch_gap(scored: Scored, batch: np.ndarray) -> tuple[Estimate, Estimate, fl
         # Squared influences count each pair's own variance twice, which matters when few patients share a cell.
         own = overall.value * (1 - overall.value) * (1 / inside.pairs - 1 / overall.pairs)
         variance = max(((overall.influence - inside.influence) ** 2).sum() - own, own)
+        # What cross-validation adds within batches is in both C and cancels. What it adds between them does not.
+        between = np.mean((np.bincount(codes, scored.score[r]) / np.bincount(codes))[codes] ** 2)
+        variance += (scored.inflation - 1) * between * (overall.influence**2).sum()
         gaps.append(Estimate(overall.value - inside.value, np.sqrt(variance)))
-    # Not inflated: what cross-validation adds to the overall C, it adds to the C within batches too.
     gap = over_repeats(gaps, 1.0)
     return mean_c(insides, scored.inflation), gap, float(ndtr(-gap.value / gap.error))

@@ -49,9 +49,9 @@ def survival_by(time: np.ndarray, event: np.ndarray, when: float, inflation: flo
 def time_ticks(last: float, time_unit: str) -> pd.DataFrame:
     """Round times for the axis: `time` in the endpoint's unit, and `tick` as it is labelled, in `tick_unit`."""
     per_tick, unit = (PER_YEAR[time_unit], "years") if last > 2 * PER_YEAR.get(time_unit, np.inf) else (1, time_unit)
-    steps = [step * 10.0**power for power in range(-2, 9) for step in (1, 2, 5)]
+    steps = [step * 10.0**power for power in range(-2, 9) for step in (1, 2, 3, 5)]
     if unit == "months" and last > 12:
-        steps = [3, 6, *(12 * step for step in (1, 2, 3, 4, *steps[8:]))]
+        steps = [3, 6, *(12 * years for years in steps if years >= 1)]
     step = next(step for step in steps if last / per_tick / step < MAX_INTERVALS + 1)
     ticks = step * np.arange(last / per_tick // step + 1)
     return pd.DataFrame({"time": ticks * per_tick, "tick": ticks, "tick_unit": unit})

@@ -11,7 +11,7 @@ from tmasurv.stats.concordance import c_index
 from tmasurv.stats.estimate import LEVEL, Estimate, notes
 from tmasurv.stats.kaplan_meier import compare_groups
 from tmasurv.stats.study import Result, Study
-from tmasurv.stats.variables import as_levels, design, is_number
+from tmasurv.stats.variables import as_levels, design, is_number, natural_key
 
 BATCH_COLUMNS = [
     *("model", "encoder", "batch", "batches", "patients", "c_index"),
@@ -30,7 +30,9 @@ def predictions_table(study: Study) -> pd.DataFrame:
 def folds_table(study: Study) -> pd.DataFrame:
     rows = []
     for result in study.results:
-        for (repeat, fold), test in result.risks[result.risks["test"]].groupby(["repeat", "fold"]):
+        splits = result.risks[result.risks["test"]].groupby(["repeat", "fold"])
+        for repeat, fold in sorted(splits.groups, key=lambda split: (split[0], natural_key(str(split[1])))):
+            test = splits.get_group((repeat, fold))
             c = c_index(test["time"], test["event"], test["risk"])
             keys = {**result.labels, "repeat": repeat, "fold": fold}
             note = inference.NO_PAIRS if np.isnan(c) else "The risk is constant." * (test["risk"].nunique() == 1)

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import chi2, chi2_contingency, kruskal
 
 from tmasurv.stats.study import Study
-from tmasurv.stats.variables import as_levels, is_number, natural_order, table_variables, variable
+from tmasurv.stats.variables import as_levels, is_number, natural_key, table_variables, variable
 
 SMALL_EXPECTED = 5
 NO_TEST = "No test: the known values or the groups do not vary."
@@ -88,7 +88,7 @@ def table1_by_split(study: Study) -> pd.DataFrame:
     if study.validation == "cross-validation":
         risks = risks[risks["test"] & (risks["repeat"] == risks["repeat"].min())]
         groups = ("fold " + risks["fold"].astype(str)).to_numpy()
-        names = natural_order(set(groups))
+        names = sorted(set(groups), key=natural_key)
     else:
         groups = np.where(risks["test"], "test set", "training set")
         names = sorted(set(groups.tolist()), reverse=True)

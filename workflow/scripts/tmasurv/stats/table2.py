@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from tmasurv.stats.cox import RiskSets, fit_cox
 from tmasurv.stats.estimate import LEVEL, Estimate, notes, over_repeats
-from tmasurv.stats.inference import REVERSED, coefficient
+from tmasurv.stats.inference import EVENTS_PER_TERM, REVERSED, coefficient
 from tmasurv.stats.proportional import drift_statistics
 from tmasurv.stats.scored import Scored
 from tmasurv.stats.study import Study
@@ -16,6 +16,7 @@ from tmasurv.stats.variables import design, table_variables, variable
 
 RISK_GROUP = "risk group"
 NOT_PROPORTIONAL = "The hazards do not seem proportional, so the ratio is an average over time."
+FEW_AT_LEVEL = f"This level or its reference has under {EVENTS_PER_TERM} events: do not rely on the ratio."
 MADE_FROM_COVARIATES = "The model is made from the covariates, so this ratio does not test what it adds to them."
 COLUMNS = [
     *("model", "encoder", "analysis", "variable", "level", "reference", "level_patients", "level_events"),
@@ -56,6 +57,8 @@ def cox_rows(scored: Scored, variables: list[pd.Series], with_group: bool) -> li
                 column = next(own)
                 ratio = over_repeats([coefficient(fit, column, int(event.sum())) for fit in fits], inflation)
             estimated = np.isfinite(ratio.value)
+            fewest = min(event[members].sum(), event[(values == reference).to_numpy()].sum())
+            rough = reference is not None and fewest < EVENTS_PER_TERM
             rows.append(
                 {
                     "variable": values.name,
@@ -71,6 +74,7 @@ def cox_rows(scored: Scored, variables: list[pd.Series], with_group: bool) -> li
                     "note": notes(
                         REVERSED if is_group and ratio.value < 0 else "",
                         ratio.note,
+                        FEW_AT_LEVEL if estimated and rough else "",
                         NOT_PROPORTIONAL if estimated and drift_p < LEVEL else "",
                     ),
                 }

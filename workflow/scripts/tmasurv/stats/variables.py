@@ -9,21 +9,15 @@ import numpy as np
 import pandas as pd
 
 from tmasurv.errors import InputError, Problems
+from tmasurv.inputs.values import stated_keys, value_key
 
 # A reference level with fewer events makes every ratio against it unstable.
 REFERENCE_EVENTS = 5
 
 
-def level_key(value: object) -> str:
-    """Equal for the spellings of one level in a config and in a table: 2 and "2.0", "High" and "high"."""
-    text = str(value).strip().casefold()
-    # YAML reads a bare yes or no as a boolean.
-    return re.sub(r"(?<=\d)\.0$", "", {"yes": "true", "no": "false"}.get(text, text))
-
-
-def natural_order(levels: Iterable[str]) -> list[str]:
-    """pT2 before pT10."""
-    return sorted(levels, key=lambda level: (re.sub(r"\d+", lambda n: n[0].zfill(20), level.casefold()), level))
+def natural_key(level: str) -> tuple[str, str]:
+    """Sorts pT2 before pT10."""
+    return re.sub(r"(?<![\d.])\d+", lambda number: number[0].zfill(20), level.casefold()), level
 
 
 def is_number(values: pd.Series) -> bool:
@@ -34,7 +28,7 @@ def as_levels(values: pd.Series) -> pd.Series:
     if isinstance(values.dtype, pd.CategoricalDtype):
         return values
     text = values.map((lambda value: f"{value:.12g}") if is_number(values) else str, na_action="ignore")
-    return text.astype(pd.CategoricalDtype(natural_order(text.dropna().unique())))
+    return text.astype(pd.CategoricalDtype(sorted(text.dropna().unique(), key=natural_key)))
 
 
 def in_bands(values: pd.Series, bands: Iterable[float]) -> pd.Series:
@@ -45,7 +39,7 @@ def in_bands(values: pd.Series, bands: Iterable[float]) -> pd.Series:
 
 def _find_level(values: pd.Series, wanted: object, setting: str) -> str:
     for level in values.cat.categories:
-        if level_key(level) == level_key(wanted):
+        if value_key(level) in stated_keys(wanted):
             return level
     levels = ", ".join(map(repr, values.cat.categories))
     raise InputError(f"config, {setting}: no patient has the level {wanted!r}. Use one of: {levels}.")
@@ -96,9 +90,9 @@ def reader_scores(characteristics: pd.DataFrame, readers: dict[str, Any]) -> pd.
     meaning: dict[str, str | None] = {}
     for kind, score in (("high", "high"), ("low", "low"), ("not_evaluable", None)):
         for value in readers[kind]:
-            if meaning.setdefault(level_key(value), score) != score:
+            if {meaning.setdefault(key, score) for key in stated_keys(value)} != {score}:
                 raise InputError(f"config, analysis.readers: {value!r} has two meanings. List it once.")
-    keys = characteristics[readers["columns"]].map(level_key, na_action="ignore")
+    keys = characteristics[readers["columns"]].map(value_key, na_action="ignore")
     for column in keys:
         strays = keys[column][keys[column].notna() & ~keys[column].isin(meaning)]
         if len(strays):
