@@ -49,6 +49,7 @@ use rule gather_covariates as gather_characteristics with:
 rule list_exclusions:
     input:
         cores=CORE_TABLE,
+        descriptors="results/bags/vgg16" if ("drs", "vgg16") in RUNS else [],
         clinical=drawn(*CLINICAL),
     output:
         exclusions="results/exclusions.csv",

@@ -30,4 +30,5 @@ def characteristic_settings(wildcards):
 
 
 def exclusion_settings(wildcards):
-    return tracked("list_exclusions", COHORT_CODE, CLINICAL, cohort=for_exclusions(config["cohort"]))
+    code = [*COHORT_CODE, "strips.bags", "drs.store"]
+    return tracked("list_exclusions", code, CLINICAL, cohort=for_exclusions(config["cohort"]))

@@ -290,3 +290,15 @@ def test_check_notices_a_patient_taken_for_a_control(tmp_path):
     with pytest.raises(InputError, match="'Abe' look like controls"):
         check_tables(study(tmp_path, table, slides=slides))
     assert "Tissue is listed for 60 patients." in check_tables(study(tmp_path, table, slides=slides, map_controls=[]))
+
+
+def test_cores_that_drs_alone_leaves_out_are_listed(tmp_path):
+    cores = tissue(patients()["id"]).assign(core=range(60))
+    descriptors = cores.assign(start=0, stop=[0, *[5] * 59])
+    listed = build_exclusions(cores, study(tmp_path, patients())["cohort"], descriptors)
+    assert listed[["kind", "patient"]].to_numpy().tolist() == [["core", "001"]]
+
+
+def test_a_study_that_applies_a_saved_model_needs_no_folds(tmp_path):
+    lines = check_tables(study(tmp_path, patients(9), {"predict": {"model": "amil.safetensors"}}))
+    assert "9 patients, 3 events" in lines[-1]

@@ -32,26 +32,33 @@ def build_variables(patients: pd.Index, cohort: dict[str, Any], further: Iterabl
     return clinical.variables.loc[list(spelling)].rename(index=spelling).loc[patients]
 
 
-def _tissue_exclusions(cores: pd.DataFrame) -> list[dict[str, Any]]:
+def _tissue_exclusions(cores: pd.DataFrame, descriptors: pd.DataFrame | None) -> list[dict[str, Any]]:
     unused = cores[~cores["used"]]
     rows = unused[["slide", "position", "patient", "reason"]].assign(kind="core").to_dict("records")
+    if descriptors is not None:
+        bare = cores.merge(descriptors.loc[descriptors["start"] == descriptors["stop"], ["slide", "core"]])
+        reason = "too little foreground for drs; the other models use it"
+        rows += bare[["slide", "position", "patient"]].assign(kind="core", reason=reason).to_dict("records")
     # A core image or a feature file has no position, and is no slide.
     on_slides = cores[cores["block"].notna()]
     empty = sorted(set(on_slides["slide"]) - set(on_slides["slide"][on_slides["used"]]))
     return [*({"kind": "slide", "slide": slide, "reason": "no usable core"} for slide in empty), *rows]
 
 
-def build_exclusions(cores: pd.DataFrame | None, cohort: dict[str, Any]) -> pd.DataFrame:
+def build_exclusions(
+    cores: pd.DataFrame | None, cohort: dict[str, Any], descriptors: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """For each endpoint, every patient of the table or the tissue is either in its cohort or listed here once.
 
     A patient's endpoint is empty if they are in no cohort for a reason other than their outcome.
+    `descriptors` is the index of the bags of drs, if it is run.
     """
     clinical = read_clinical(cohort)
     joined = join(clinical, cores, cohort)
     reasons = {None: joined.left_out} | {
         name: with_outcome(joined, clinical, name, cohort)[1] for name in cohort["endpoints"]
     }
-    rows = [] if cores is None else _tissue_exclusions(cores)
+    rows = [] if cores is None else _tissue_exclusions(cores, descriptors)
     rows += [{"kind": "patient", "reason": f"no ID in row {row} of the clinical table"} for row in clinical.nameless]
     rows += [
         {"kind": "patient", "endpoint": name, "patient": patient, "reason": reason}

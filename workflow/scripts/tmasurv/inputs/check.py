@@ -108,7 +108,7 @@ def _cohort_lines(
     for name, endpoint in cohort["endpoints"].items():
         with problems.noting():
             patients, left_out = with_outcome(joined, clinical, name, cohort)
-            if not endpoint["trained_on"]:
+            if not endpoint["trained_on"] and not config["predict"]["model"]:
                 require_enough(patients, name, config)
             events = patients["event"].sum()
             lines.append(
@@ -124,6 +124,8 @@ def _cohort_lines(
 
 def _model_names(config: dict[str, Any]) -> list[str]:
     cohort = config["cohort"]
+    if config["predict"]["model"]:  # only its file knows the model's name, so the evaluation checks that
+        return config["analysis"]["models"]
     models = config.get("models") or default_models(any(cohort[way] for way in WAYS_IN), bool(cohort["covariates"]))
     return [model for model, _ in runs(models, ["any"], config["combined"])]
 
@@ -136,8 +138,9 @@ def check_tables(config: dict[str, Any]) -> list[str]:
     with problems.noting():
         tissue = _read_tissue(cohort, problems)
         lines += [] if tissue is None else _tissue_lines(tissue)
-    with problems.noting():
-        splits(config)
+    if not config["predict"]["model"]:  # a saved model needs no folds
+        with problems.noting():
+            splits(config)
     if cohort.get("clinical"):
         with problems.noting():
             clinical = read_clinical(*with_analysis(config))

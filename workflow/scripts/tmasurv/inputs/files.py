@@ -102,14 +102,22 @@ def _cell_text(cell: Any) -> str:
 
 
 def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
-    if sheet.parent.read_only:
-        sheet.reset_dimensions()  # some programs state them wrongly
-    merged = {} if sheet.parent.read_only else {at: r.start_cell for r in sheet.merged_cells.ranges for at in r.cells}
+    sheet.reset_dimensions()  # some programs state them wrongly
     for number, cells in enumerate(sheet.iter_rows(), start=1):
-        row = [_cell_text(merged.get((number, column), cell)) for column, cell in enumerate(cells, start=1)]
+        row = [_cell_text(cell) for cell in cells]
         while row and not row[-1]:
             row.pop()
         yield number, row
+
+
+def _fill_merged(rows: Rows, ranges: Iterable[Any]) -> Rows:
+    for area in ranges:
+        if text := next(iter(rows.get(area.min_row, [])[area.min_col - 1 :]), ""):
+            for number in range(area.min_row, area.max_row + 1):
+                row = rows.setdefault(number, [])
+                row += [""] * (area.max_col - len(row))
+                row[area.min_col - 1 : area.max_col] = [text] * area.size["columns"]
+    return dict(sorted(rows.items()))
 
 
 def _pick_sheet(path: Path, sheets: list[Any], name: str | None, fits: Fits, setting: str) -> Any:
@@ -127,15 +135,17 @@ def _pick_sheet(path: Path, sheets: list[Any], name: str | None, fits: Fits, set
 
 def read_workbook(path: Path, name: str | None, fits: Fits, setting: str, merged: bool) -> Rows:
     """The sheet `name`, or else the only one that `fits`. With `merged`, a merged cell fills all that it covers."""
-    import openpyxl  # only here, since the pixel stages' environment lacks it
+    import openpyxl  # only here, since it is slow to import and most studies have no workbook
 
     try:
         with zipfile.ZipFile(path) as archive:
             _check_size(path, sum(member.file_size for member in archive.infolist()))
         # openpyxl warns of styles and extensions that it would drop on saving. Nothing is saved.
         with warnings.catch_warnings(action="ignore", category=UserWarning), path.open("rb") as file:
-            book = openpyxl.load_workbook(file, read_only=not merged, data_only=True)
-            with closing(book):
-                return _filled(path, _sheet_rows(_pick_sheet(path, book.worksheets, name, fits, setting)))
+            with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
+                sheet = _pick_sheet(path, book.worksheets, name, fits, setting)
+                rows = _filled(path, _sheet_rows(sheet))
+            # Only the slow mode tells of merged cells.
+            return _fill_merged(rows, openpyxl.load_workbook(file)[sheet.title].merged_cells.ranges) if merged else rows
     except (zipfile.BadZipFile, KeyError, ParseError, ValueError):
         raise InputError(f"{path} cannot be read as a workbook. Save it again as .xlsx, with no password.") from None
