@@ -1,7 +1,7 @@
 """Arrays with a known answer: a map, and the centres that a distorted section of its block would show."""
 
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ class Array:
     picture: np.ndarray  # the map, in the characters of KINDS
     kept: np.ndarray  # where the section has a core
     cores: pd.DataFrame  # with each core's true `cell`, -1 for a marker
+    places: list  # of the map's rows and columns in the block, in pitches
     orientation: str
     stated: str = "auto"
 
@@ -42,6 +43,12 @@ def positions_of(picture):
     )
 
 
+def scanned(points, orientation):
+    """Points are x + iy. As y points down, i turns them clockwise."""
+    points = -points.conj() if orientation.startswith("mirror") else points
+    return points * 1j ** (int(orientation.partition("rot")[2] or 0) // 90)
+
+
 def section(picture, kept=None, orientation="as_drawn", rng=None, places=None, markers=(), distort=None, jitter=0.04):
     """`places` are the rows' and the columns', and `markers` are (x, y), all in pitches as the map is drawn."""
     rng = rng or np.random.default_rng(0)
@@ -51,14 +58,12 @@ def section(picture, kept=None, orientation="as_drawn", rng=None, places=None, m
     points = np.array([*(columns[column] + 1j * rows[row]), *(complex(*marker) for marker in markers)])
     points += rng.normal(0, jitter, (len(points), 2)) @ [1, 1j]
     points = distort(points) if distort else points
-    if orientation.startswith("mirror"):
-        points = -points.conj()
-    points = points * 1j ** (int(orientation.partition("rot")[2] or 0) // 90) * PITCH  # y points down: clockwise
+    points = scanned(points, orientation) * PITCH
     cells = [*np.flatnonzero(kept), *[-1] * len(markers)]
     x, y = (part - part.min() + 2 * PITCH for part in (points.real, points.imag))
     cores = pd.DataFrame({"x": x, "y": y, "radius": 0.35 * PITCH, "doubtful": False, "cell": cells})
     cores = cores.sample(frac=1, random_state=rng).reset_index(drop=True)
-    return Array(picture, kept, cores.assign(core=cores.index), orientation)
+    return Array(picture, kept, cores.assign(core=cores.index), [rows, columns], orientation)
 
 
 def warp(rng):
@@ -129,26 +134,48 @@ def composed_array(patients, seed):
 
 
 def contradictions(array):
-    """From the truth alone: the fewest cores that any other placing of the section puts on blanks or off the map.
+    """From the truth alone: the fewest facts that speak against any other placing of the section on the map.
 
-    The section's true rows and columns are turned and shifted over the map's. With 0, the array is undecidable.
+    A fact is a core on a blank or off the map, or a distance between lines that the map does not explain. Three or
+    more extra gaps in the lines that the section has are one fact together. Placings that move only a few cores do not
+    count. With 0 the array is undecidable, and with 2 or more it is decidable.
     """
     blank = array.picture == "."
-    drawn = np.ix_(~blank.all(axis=1), ~blank.all(axis=0))
-    cells, kept, blank = np.arange(blank.size).reshape(blank.shape)[drawn], array.kept[drawn], blank[drawn]
+    cells = np.arange(blank.size).reshape(blank.shape)
+    lines = [np.flatnonzero(array.kept.any(axis=1 - axis)) for axis in (0, 1)]
+    gaps = [np.diff(places[kept]) for places, kept in zip(array.places, lines, strict=True)]
+    row, column = np.nonzero(array.kept[np.ix_(*lines)])
+    truth = cells[np.ix_(*lines)][row, column]
+    separated = blank.all(axis=0).any() or blank.all(axis=1).any()
+    omits_gaps = not separated and any((np.diff(places) > 1.1).any() for places in array.places)
     fewest = np.inf
     for orientation in ORIENTATIONS if array.stated == "auto" else ["as_drawn"]:
-        row, column = np.nonzero(as_scanned(kept, orientation))
-        truth = as_scanned(cells, orientation)[row, column]
-        row, column = row - row.min(), column - column.min()
-        room = np.pad(np.where(blank, -1, cells), (2, 30), constant_values=-1)
-        for down, across in product(
-            range(max(5, len(blank) - row.max() + 4)), range(max(5, blank.shape[1] - column.max() + 4))
-        ):
-            placed = room[row + down, column + across]
-            if (placed != truth).any():
-                fewest = min(fewest, (placed == -1).sum())
-    return fewest
+        room = as_scanned(np.where(blank, -1, cells), orientation)
+        (rows, row_faults), (columns, column_faults) = (
+            _placings(gaps[axis], np.flatnonzero((room >= 0).any(axis=1 - axis)), omits_gaps) for axis in (0, 1)
+        )
+        placed = np.pad(room, (0, 1), constant_values=-1)[rows[:, None, row], columns[None, :, column]]
+        faults = (placed == -1).sum(axis=2) + row_faults[:, None] + column_faults
+        filled = np.pad(room >= 0, (0, 1))
+        expected = filled[rows].sum(axis=1)[:, columns].sum(axis=2)
+        faults += expected >= (~blank[np.ix_(*lines)]).sum() + 3
+        other = (placed != truth).sum(axis=2) > max(2, 0.05 * len(truth))
+        fewest = min(fewest, faults[other].min(initial=99))
+    return int(fewest)
+
+
+def _placings(gaps, drawn, omits_gaps):
+    """The rising choices of map lines (or -1, beyond an end) for the section's, with under three unexplained gaps."""
+    count = len(gaps) + 1
+    if not 0 <= len(drawn) + 2 - count <= 7:
+        return np.empty((0, count), int), np.empty(0, int)
+    chosen = np.array(list(combinations(range(len(drawn) + 2), count)))
+    steps = np.diff(chosen)
+    separated = np.diff(np.array([drawn[0] - 1, *drawn, drawn[-1] + 1])[chosen]) > steps
+    extra = gaps - steps
+    explained = np.where(extra > 0.25, separated | omits_gaps, (extra > -0.25) & ~separated)
+    faults = (~explained).sum(axis=1)
+    return np.array([-1, *drawn, -1])[chosen][faults < 3], faults[faults < 3]
 
 
 def run(array):

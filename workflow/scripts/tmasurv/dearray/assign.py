@@ -16,6 +16,7 @@ COLOURS = {"assigned": (0, 158, 115), "lost": (0, 114, 178), "uncertain": (213, 
 # In pitches.
 CLEARLY_ON = 0.2
 NEARBY = 0.75  # a stray this near to an empty position may be its core
+NEIGHBOUR = 1.5
 WIDEST = 0.85  # a larger radius takes in the neighbours
 
 
@@ -39,7 +40,7 @@ def assign_cores(match: Match, candidate: Candidate, dropped: pd.DataFrame, on_t
     places = candidate.places(match.lattice)
     verdicts = _judge(match, candidate, places, match.disputed & (not on_trial))
     verdicts += [Verdict(OFF_MAP, "dropped in the corrections")] * len(dropped)
-    x, y = match.lattice.to_pixels(places).T
+    x, y = match.lattice.to_pixels(places).round(1).T
     cores = pd.concat([match.cores, dropped]) if len(dropped) else match.cores
     return tabulate(cores, verdicts, match.positions.assign(x=x, y=y), f"orientation {candidate.orientation}")
 
@@ -50,7 +51,9 @@ def _judge(match: Match, candidate: Candidate, places: np.ndarray, disputed: np.
     on_lattice = distance <= lattice.tolerance
     cells = np.where(pins != OFF_MAP, pins, np.where(on_lattice, candidate.cells(crossings), OFF_MAP))
     empty = np.setdiff1d(np.flatnonzero(match.positions.kind == "patient"), cells)
-    to_empty = cdist(lattice.straighten(match.centres), places[empty])
+    straight = lattice.straighten(match.centres)
+    to_empty = cdist(straight, places[empty])
+    beside_stray = (cdist(straight, straight[match.trusted & ~on_lattice]) < NEIGHBOUR).any(axis=1)
 
     def judge(core: int, cell: int) -> Verdict:
         if pins[core] != OFF_MAP:
@@ -64,6 +67,7 @@ def _judge(match: Match, candidate: Candidate, places: np.ndarray, disputed: np.
         doubts = {
             "the map fits here in more than one way": disputed[core],
             "shares its position with another core": (cells == cell).sum() > 1,
+            "out of place, and so is a neighbour": beside_stray[core] and distance[core] > CLEARLY_ON,
             "wide enough to hold a neighbour": cores.radius.iloc[core] > WIDEST * lattice.pitch,
             "doubtful core, not clearly on its position": cores.doubtful.iloc[core] and distance[core] > CLEARLY_ON,
         }

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tmasurv.dearray.lattice import Lattice
+from tmasurv.dearray.lattice import SECTOR_GAP, Lattice
 from tmasurv.dearray.lines import MARKER, OFF_MAP, TISSUE_ON_BLANK, UNDRAWN_GAP, core_score, pair_lines
 from tmasurv.dearray.orientations import ORIENTATIONS, as_scanned
 
@@ -20,7 +20,7 @@ class Candidate:
     orientation: str
     score: float
     grid: np.ndarray  # the cells, as the scan shows them
-    lines: tuple[np.ndarray, np.ndarray]  # the grid's column for each of the lattice's, and its row; or OFF_MAP
+    lines: tuple[np.ndarray, ...]  # the grid's column for each of the lattice's, and its row; or OFF_MAP
 
     def cells(self, crossings: np.ndarray) -> np.ndarray:
         column, row = self.lines[0][crossings[:, 0]], self.lines[1][crossings[:, 1]]
@@ -47,7 +47,7 @@ def weigh_candidates(lattice: Lattice, crossings: np.ndarray, pins: np.ndarray, 
     occupied = np.zeros((len(lattice.lines[1]), len(lattice.lines[0])))
     occupied[crossings[:, 1], crossings[:, 0]] = 1
     counts = [np.maximum(occupied.sum(axis=axis), 1) for axis in (0, 1)]
-    loss = float(np.clip(1 - occupied.sum() / (~blank).sum(), *LOSS_RANGE))
+    loss = _loss_rate(occupied, blank)
     undrawn = UNDRAWN_GAP[_omits_gaps(lattice, counts, blank)]
     is_pinned = pins != OFF_MAP
 
@@ -61,7 +61,7 @@ def weigh_candidates(lattice: Lattice, crossings: np.ndarray, pins: np.ndarray, 
             sizes = filled.sum(axis=axis)
             pinned = np.zeros((len(counts[axis]), len(sizes)))
             np.add.at(pinned, (crossings[is_pinned, axis], pinned_at[axis]), PIN)
-            pairings.append(pair_lines(lattice.lines[axis], counts[axis], sizes, loss, undrawn, pinned))
+            pairings.append(pair_lines(lattice.spaced[axis], counts[axis], sizes, loss, undrawn, pinned))
         (columns, column_scores), (rows, row_scores) = pairings
 
         # OFF_MAP indexes the added last row and column.
@@ -74,6 +74,12 @@ def weigh_candidates(lattice: Lattice, crossings: np.ndarray, pins: np.ndarray, 
     return sorted(candidates, key=lambda candidate: -round(candidate.score, 6))
 
 
+def _loss_rate(occupied: np.ndarray, blank: np.ndarray) -> float:
+    """The share of cores lost one by one. Lost lines inflate the first estimate, and markers' lines the second."""
+    filled = ~blank[~blank.all(axis=1)][:, ~blank.all(axis=0)]
+    return float(np.clip(1 - max(occupied.sum() / filled.sum(), occupied.mean() / filled.mean()), *LOSS_RANGE))
+
+
 def _omits_gaps(lattice: Lattice, counts: list[np.ndarray], blank: np.ndarray) -> bool:
     """Whether the map draws no separator, while the slide has gaps that lost lines cannot explain.
 
@@ -81,7 +87,7 @@ def _omits_gaps(lattice: Lattice, counts: list[np.ndarray], blank: np.ndarray) -
     """
     if blank.all(axis=0).any() or blank.all(axis=1).any():
         return False
-    gaps = [np.diff(places[count >= 3]) for places, count in zip(lattice.lines, counts, strict=True)]
-    uneven = any(((gap > 1.25) & (abs(gap - gap.round()) > 0.2)).any() for gap in gaps)
+    gaps = [np.diff(places[count >= 3]) for places, count in zip(lattice.spaced, counts, strict=True)]
+    uneven = any(((gap > SECTOR_GAP) & (abs(gap - gap.round()) > 0.2)).any() for gap in gaps)
     spans = sorted(gap.round().sum() + 1 for gap in gaps)
     return uneven or bool((np.array(spans) > sorted(blank.shape)).any())

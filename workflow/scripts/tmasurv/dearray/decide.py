@@ -1,17 +1,18 @@
 """Whether one way of laying the map on the slide is good enough, and clearly the best."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
 from tmasurv.dearray.candidates import CLEAR, Candidate, weigh_candidates
-from tmasurv.dearray.lattice import Lattice, fit_lattice
+from tmasurv.dearray.lattice import SECTOR_GAP, Lattice, fit_lattice
 from tmasurv.dearray.lines import OFF_MAP, TISSUE_ON_BLANK
 
-FEW = 0.05  # candidates may differ on this share of the cores, or on one; those are then uncertain
+FEW = 0.05  # candidates may differ on this share of the cores, or on two; those are then uncertain
 PINS_TO_INSIST = 2  # overrule a bad fit
 MOST_MARKERS_IN_LINE = 3
 MOST_LOST_LINES = 2
@@ -91,8 +92,10 @@ def objection(match: Match) -> str | None:
         return f"the slide contradicts its orientation {match.orientation}: {match.candidates[0].orientation} fits far better"
     if agreeing < PINS_TO_INSIST and (fault := _bad_fit(match, cells)):
         return f"the map fits badly: {fault}. Check that it is this block's map, and that it is complete"
+    if _has_slipped_sector(match, pinned & (cells == match.pins)):
+        return "one sector fits the map better when it is moved by a line. If it has slipped, correct it in QuPath"
     disputed = (match.disputed & match.evidence & (match.cores.pin == OFF_MAP)).sum()
-    if disputed > max(1, FEW * len(cells)) or disputed >= len(cells) / 2:
+    if disputed > max(2, FEW * len(cells)) or disputed >= len(cells) / 2:
         return f"the map fits in more than one way, which puts {disputed} cores in doubt"
     return None
 
@@ -121,23 +124,18 @@ def _bad_fit(match: Match, cells: np.ndarray) -> str | None:
     kept = expected.ravel()[on_map].sum()
     if kept < FEWEST_KEPT * expected.sum():
         return f"only {kept} of its {expected.sum()} cores are on the slide"
-    return "one sector fits better when it is moved by a line" if _has_slipped_sector(match) else None
+    return None
 
 
-def _has_slipped_sector(match: Match) -> bool:
+def _has_slipped_sector(match: Match, confirmed: np.ndarray) -> bool:
     """Across a gap, a sector that has slipped by over half a pitch joins the wrong lines. Only the map can tell."""
-    best = match.best
-    filled = np.pad((match.kinds != "blank").ravel()[best.grid], 2)
-    at = np.column_stack([best.lines[axis][match.crossings[:, axis]] for axis in (0, 1)])
-    fits = (at != OFF_MAP).all(axis=1) & filled[at[:, 1] + 2, at[:, 0] + 2]
-    for axis in (0, 1):
-        lines, other = best.lines[1 - axis], match.crossings[:, 1 - axis]
-        for gap in np.flatnonzero(np.diff(match.lattice.lines[axis]) > 1.3):
-            for shift in (-1, 1):
-                moved = at.copy()
-                moved[:, 1 - axis] = np.pad(lines, 1, constant_values=OFF_MAP)[other + 1 + shift]
-                gain = ((moved != OFF_MAP).all(axis=1) & filled[moved[:, 1] + 2, moved[:, 0] + 2]) * 1 - fits
-                before = match.crossings[:, axis] <= gap
-                if max(gain[before].sum(), gain[~before].sum()) >= 2:
-                    return True
+    filled = np.append(match.kinds != "blank", False)  # OFF_MAP indexes the last
+    fits = filled[match.best.cells(match.crossings)].astype(int)
+    padded = replace(match.best, lines=tuple(np.append(lines, OFF_MAP) for lines in match.best.lines))
+    for axis, shift in product((0, 1), (-1, 1)):
+        gain = filled[padded.cells(match.crossings + shift * np.array([axis, 1 - axis]))] - fits
+        for gap in np.flatnonzero(np.diff(match.lattice.spaced[axis]) > SECTOR_GAP):
+            before = match.crossings[:, axis] <= gap
+            if any(gain[side].sum() > 0 and not confirmed[side].any() for side in (before, ~before)):
+                return True
     return False

@@ -11,12 +11,18 @@ from scipy.spatial.distance import cdist
 
 # Lengths are in pitches.
 JITTER = 0.08  # a core's scatter about its place
-BENDS = ((0.8, 14.0), (0.1, 3.0))  # size and reach of the section's bowing, and of its local folds
+BENDS = ((0.8, 14.0), (0.08, 3.0))  # size and reach of the section's bowing, and of its local folds
 SHEAR = 0.05
-REACHES = (1.5, 1.5, 2.5, 2.5, 4.0, 6.0, 10.0, np.inf, np.inf)
+# Two ways to fit, as each round's reach along a line and how supple the field is. Neighbours first follows a bowed
+# line without jumping; stiff first is not led astray on a sparse, rough slide.
+SCHEDULES = (
+    [(reach, 1.0) for reach in (1.5, 1.5, 2.5, 2.5, 4, 6, 10, np.inf, np.inf)],
+    [(4, 0.01), (4, 0.01), (6, 0.03), (np.inf, 0.03), (np.inf, 0.1), (np.inf, 0.3), (np.inf, 1.0), (np.inf, 1.0)],
+)
 SAME_LINE = 0.2
 LINE_SPACING = 0.62  # lines are never closer
-TOLERANCE = (0.3, 0.42)  # how far a core may lie from its place, on the neatest and the roughest slides
+SECTOR_GAP = 1.25
+TOLERANCE = (0.3, 0.35)  # how far a core may lie from its place, on the neatest and the roughest slides
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,13 @@ class Lattice:
     def pitch(self) -> float:
         """The smaller pitch, in pixels."""
         return float(1 / np.linalg.norm(self.upright, axis=0).max())
+
+    @property
+    def spaced(self) -> list[np.ndarray]:
+        """The lines, scaled so that their usual step is 1. The field shrinks a rough slide by some percent."""
+        steps = [np.diff(lines) for lines in self.lines]
+        usual = [np.median([1, *step[abs(step - 0.95) < 0.22]]) for step in steps]
+        return [lines / step for lines, step in zip(self.lines, usual, strict=True)]
 
     def straighten(self, pixels: np.ndarray) -> np.ndarray:
         points = pixels @ self.upright
@@ -98,25 +111,39 @@ def _covariance(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
 
 
 def _fit_field(across: np.ndarray, along: np.ndarray, covariance: np.ndarray) -> np.ndarray:
-    """Weights of the field that brings the cores of each line to one value of `across`.
+    """Weights of the field that brings the cores of each line to one value of `across`."""
 
-    Neighbours are matched first, and then ever more distant cores, so that a bowed line is followed and not jumped.
-    """
+    def log_posterior(weights: np.ndarray) -> float:
+        straight = across - covariance @ weights
+        offsets = straight[:, None] - _find_lines(straight)
+        shares = np.bincount(abs(offsets).argmin(axis=1), minlength=offsets.shape[1]) / len(across)
+        scatter = max(JITTER, 1.25 * abs(offsets).min(axis=1).mean())
+        fit = np.log(np.exp(-0.5 * (offsets / scatter) ** 2) @ shares / scatter + 0.01).sum()
+        return fit - 0.5 * weights @ covariance @ weights
+
+    return max((_follow_lines(across, along, covariance, schedule) for schedule in SCHEDULES), key=log_posterior)
+
+
+def _follow_lines(
+    across: np.ndarray, along: np.ndarray, covariance: np.ndarray, schedule: list[tuple[float, float]]
+) -> np.ndarray:
+    """Reweighted least squares on pairs of cores that seem to share a line."""
     apart = abs(along - along[:, None])
     weights = np.zeros(len(across))
-    for reach in REACHES:
+    for reach, supple in schedule:
         straight = across - covariance @ weights
         offset = straight[:, None] - straight
         step = np.clip(np.round(offset), -1, 1)
-        # Neighbouring lines are held a pitch apart, or squeezing the whole array would fit best.
-        links = np.clip(1 - ((offset - step) / (2 * SAME_LINE)) ** 2, 0, None) ** 2
-        links *= np.where(step == 0, (apart > 0.5) & (apart < reach), 0.3 * (apart < 1.5))
+        agreement = np.clip(1 - ((offset - step) / (2 * SAME_LINE)) ** 2, 0, None) ** 2
+        links = agreement * ((step == 0) & (apart > 0.5) & (apart < reach))
         # However many cores share its line, each is one observation.
         count = 1 + links.sum(axis=1)
         links /= np.sqrt(np.outer(count, count))
+        # Neighbouring lines are held a pitch apart, or squeezing the whole array would fit best.
+        links += 0.25 * agreement * ((step != 0) & (apart < 1.5))
         laplacian = np.diag(links.sum(axis=1)) - links
         misfit = laplacian @ across - (links * step).sum(axis=1)
-        weights = np.linalg.solve(laplacian @ covariance + JITTER**2 * np.eye(len(across)), misfit)
+        weights = np.linalg.solve(laplacian @ covariance + JITTER**2 / supple * np.eye(len(across)), misfit)
     return weights
 
 

@@ -9,7 +9,8 @@ WINDOW = 3  # the next paired line is among this many: strays may found lines in
 
 # Chances. The scores are log likelihood ratios, against a slide that has lost every core.
 TISSUE_ON_BLANK = 0.005
-MARKER_LINE, MARKER = 0.05, 0.1  # a line that the map lacks, and each core of it
+MARKER_LINE, MARKER = 0.015, 0.1  # a line that the map lacks, and each core of it
+INNER_STRAY = 0.02
 TORN_LINE = 0.03  # a line that has lost cores wholesale
 UNDRAWN_GAP = {False: 0.001, True: 0.1}  # at any one step; by whether the slide shows that its map omits gaps
 
@@ -59,7 +60,7 @@ def _step_scores(places: np.ndarray, counts: np.ndarray, drawn: np.ndarray, undr
     spread = np.sqrt(0.04**2 * abs(steps) + 0.08**2 / counts[line] + 0.08**2 / counts[last])
 
     def exactly(error: np.ndarray) -> np.ndarray:
-        return 0.97 * _normal(error, spread) + 0.03 * _normal(error, spread + 0.12)
+        return 0.99 * _normal(error, spread) + 0.01 * _normal(error, spread + 0.08)
 
     any_gap = 0.5 * expit((extra - 0.15) / 0.04) * np.exp(-np.maximum(extra - 1.2, 0))
     density = np.where(
@@ -67,7 +68,10 @@ def _step_scores(places: np.ndarray, counts: np.ndarray, drawn: np.ndarray, undr
         0.35 * exactly(extra - separators) + 0.55 * any_gap + 0.1 * exactly(extra),
         exactly(extra) + undrawn * any_gap,
     )
-    return np.where((steps > 0) & (following == last), np.log(density + 1e-30), -np.inf)
+    # Inside an array, strays seldom come several to a line, or just where one of the map's own lines is lost.
+    further = np.cumsum(counts - 1)
+    strays = (further[last - 1] - further[line]).clip(0) + (steps > 1) * (following > line + 1)
+    return np.where((steps > 0) & (following == last), np.log(density + 1e-30) + strays * np.log(INNER_STRAY), -np.inf)
 
 
 def _normal(error: np.ndarray, spread: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ PITCH = 110  # pixels from one core to the next, up to a picture of LONGEST pixe
 LONGEST = 3300
 PANEL = 900
 STYLES = {"assigned": "-", "lost": ":", "uncertain": "-", "unmapped": "--"}
-LABEL_BOX = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.8}
+LABEL_BOX = {"facecolor": "white", "alpha": 0.65, "linewidth": 0, "pad": 0.8}
 
 
 def draw_assignment(overview: Overview, assignment: Assignment, title: str) -> Figure:
@@ -83,10 +83,10 @@ def draw_candidates(overview: Overview, candidates: Sequence[tuple[Assignment, f
 
 
 def save_small(figure: Figure, path: str) -> None:
-    """With a palette, which makes the file a fifth of the size."""
+    """With a palette, which makes the file several times smaller."""
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
-    Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3]).quantize(128, Image.Quantize.FASTOCTREE).save(path)
+    Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3]).quantize(64, Image.Quantize.FASTOCTREE).save(path)
 
 
 def _draw(axes: Axes, overview: Overview, assignment: Assignment, corner: np.ndarray, size: np.ndarray) -> None:
