@@ -1,4 +1,4 @@
-# Each target sets up what it lacks, under .tools/. Needs Python 3.11 or later, and conda, mamba or micromamba.
+# Each target sets up what it lacks, under .tools/. Needs Python 3.11 or later.
 CORES ?= 8
 PYTHON ?= python3
 TOOLS := $(CURDIR)/.tools
@@ -15,7 +15,7 @@ else
 RUNNER := .tools/dev
 endif
 
-.PHONY: run test lint docs
+.PHONY: run test lint docs slurm
 
 run: $(RUNNER)/ready $(CONDA)
 	$(RUNNER)/bin/snakemake --cores $(CORES) $(RUN_FLAGS) $(ARGS)
@@ -32,6 +32,10 @@ lint: .tools/dev/ready
 
 docs: .tools/dev/ready
 	PYTHONPATH=workflow/scripts .tools/dev/bin/python docs/write_config_page.py
+
+slurm: .tools/dev/ready $(CONDA)
+	tests/slurm/start.sh
+	.tools/dev/bin/python -m pytest tests/slurm/same_results.py
 
 # --use-conda needs conda itself; mamba and micromamba will not do.
 .tools/conda/ready:
@@ -52,5 +56,5 @@ ifdef MAMBA
 else
 	$(PYTHON) -m venv .tools/dev
 endif
-	.tools/dev/bin/python -m pip install --quiet ".[stages,dev]"
+	.tools/dev/bin/python -m pip install --quiet ".[stages,slurm,dev]"
 	touch $@

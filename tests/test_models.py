@@ -24,7 +24,8 @@ from tmasurv.models.risks import read_risks
 from tmasurv.models.splits import train_splits
 from tmasurv.stats.concordance import c_index
 
-SETTINGS = {"seed": 0, "device": "cpu", "training": {"preset": "default"}}
+SETTINGS = {"seed": 0, "device": "cpu", "training": {"preset": "default"}, "horizon": 40}
+SETTINGS["drs"] = {"descriptor_width": 4, "components": 2, "samples": 1000, "vector_width": 4}
 DEFAULT = registry.default_models(True, True)
 IMAGE = registry.default_models(True, False)
 CLINICAL = registry.default_models(False, True)
@@ -61,7 +62,7 @@ def stored_risks(name, patients, folds, folder, split="fold_1"):
     return read_risks(folder / f"{name}.csv")
 
 
-@pytest.mark.parametrize("name", DEFAULT)
+@pytest.mark.parametrize("name", registry.MODELS)
 def test_outcomes_of_the_test_fold_change_no_prediction(name, tmp_path):
     patients, _ = simulate(45)
     folds = np.array(["1", "2", "3"] * 15)

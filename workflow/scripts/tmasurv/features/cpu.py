@@ -14,7 +14,7 @@ from tmasurv.slides.pool import in_order
 # OpenVINO sends usage data if it can import this package. A pathology lab's pipeline must send nothing.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-import openvino
+import openvino  # noqa: E402
 
 
 def export_graph(encoder: Any, size: int, path: str | Path) -> None:

@@ -59,15 +59,22 @@ def _draw_panel(axes: Axes, panel: Panel, colours: dict[str, str], last: float, 
 
 
 def draw_panels(panels: list[Panel], style: Style, heading: str = "") -> Figure:
-    figure, grid = style.grid(len(panels), width=1.75, height=1.3, left=0.6, top=0.42, bottom=0.75)
+    figure, grid = style.grid(len(panels), width=1.75, height=1.3, left=0.6, top=0.42, bottom=0.75, strip=0.45 if heading else 0.3)
     colours = {"low": style.low_colour, "high": style.high_colour}
     last = max(max(panel.curves["time"].max(), panel.at_risk["time"].max()) for panel in panels) or 1.0
     for axes, panel in zip(grid, panels, strict=True):
         _draw_panel(axes, panel, colours, last, style)
     handles = [Line2D([], [], color=colour, label=f"{group.capitalize()} risk") for group, colour in colours.items()]
-    if heading:
-        handles.insert(0, Line2D([], [], linestyle="", label=short(heading, 45) + ":"))
-    figure.legend(handles=handles, loc="upper left", ncols=3, handlelength=1.2, columnspacing=1, borderaxespad=0.8)
+    figure.legend(
+        handles=handles,
+        loc="upper left",
+        ncols=2,
+        handlelength=1.2,
+        columnspacing=1,
+        title=short(heading, 32),
+        title_fontproperties={"weight": "bold"},
+        alignment="left",
+    )
     return figure
 
 

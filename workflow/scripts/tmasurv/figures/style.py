@@ -64,11 +64,11 @@ class Style:
         return figure
 
     def grid(
-        self, count: int, width: float, height: float, left: float, top: float, bottom: float
+        self, count: int, width: float, height: float, left: float, top: float, bottom: float, strip: float = 0.3
     ) -> tuple[Figure, list[Axes]]:
         """Panels of one size, each with these margins, under a strip that is left for a legend."""
         columns = count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4
-        rows, strip = -(-count // columns), 0.3
+        rows = -(-count // columns)
         across, down = left + width + 0.15, top + height + bottom
         size = (max(columns * across, 3.4), rows * down + strip)
         figure, axes = self.figure(*size), []
@@ -102,9 +102,9 @@ def of_run(table: pd.DataFrame, run: tuple[str, str]) -> pd.DataFrame:
 
 
 def short(text: object, length: int) -> str:
-    """A user's text on one line of at most this length."""
+    """A user's text on one line of at most this length. Names often differ only at their ends, so both are kept."""
     line = " ".join(str(text).split())
-    return line if len(line) <= length else line[: length - 1] + "…"
+    return line if len(line) <= length else f"{line[: length // 2]}…{line[1 - (length + 1) // 2 :]}"
 
 
 def p_text(p: float) -> str:

@@ -18,7 +18,7 @@ class Mixture:
     variances: np.ndarray
 
     def moments(self, descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each component's sums of 1, x and x squared, weighted by its posterior. EM and the vector both need just these."""
+        """Each component's sums of 1, x and x squared, weighted by its posterior: all that EM and the vector need."""
         precision, width = 1 / self.variances, self.means.shape[1]
         constant = np.log(self.weights) - 0.5 * (np.log(self.variances) + self.means**2 * precision).sum(axis=1)
         linear = np.column_stack([constant, self.means * precision, -0.5 * precision]).astype(np.float32)

@@ -43,7 +43,7 @@ MODELS = {
     "drs": Model(
         "image",
         "models.drs",
-        (*_RIDGE, "models.fisher"),
+        ("models.fisher", "models.horizon_classes", "stats.concordance", "drs.store"),
         ("drs", "horizon"),
         per_fold=True,
         encoder="vgg16",

@@ -24,16 +24,16 @@ def ridge_path(x: np.ndarray, time: np.ndarray, event: np.ndarray, penalties: np
     Every Newton step uses the Hessian at zero, so one factorisation serves the whole path.
     """
     sets = RiskSets(time, event)
-    ordered, died = x[sets.order], event[sets.order].astype(float)
-    curvature, axes = np.linalg.eigh(sets.derivatives(ordered, np.zeros(x.shape[1]))[2])
+    x, died = x[sets.order], event[sets.order].astype(float)
+    curvature, axes = np.linalg.eigh(sets.derivatives(x, np.zeros(x.shape[1]))[2])
 
     def objective(coef: np.ndarray, penalty: float) -> tuple[float, np.ndarray]:
-        risk = ordered @ coef
+        risk = x @ coef
         risk = np.maximum(risk - risk.max(), -600)
         hazard = np.exp(risk)
         total = sets.sums(hazard[:, None])[:, 0]
         value = risk @ died - np.log(total).sum() - penalty * coef @ coef / 2
-        return value, (died - hazard * sets.spread(1 / total)) @ ordered - penalty * coef
+        return value, (died - hazard * sets.spread(1 / total)) @ x - penalty * coef
 
     coef = np.zeros(x.shape[1])
     for penalty in penalties:

@@ -81,7 +81,7 @@ class Member:
     @torch.no_grad()
     def held_out_loss(self) -> float:
         rng = np.random.default_rng(self.seed)  # the same patches in every epoch, so that epochs can be compared
-        bags_each = len(self.held_out_bags) // np.count_nonzero(self.held_out)
+        bags_each = len(self.held_out_bags) // int(self.held_out.sum())
         most = self.recipe.patches and max(HELD_OUT_PATCHES // bags_each, HELD_OUT_PATCHES // 4)
         risks = [self.network(*self.examples.sample(bags, most, rng)) for bags in self._batches(self.held_out_bags)]
         risk = self.examples.per_patient(torch.cat(risks).cpu().numpy(), self.held_out_bags)

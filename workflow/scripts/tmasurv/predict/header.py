@@ -8,7 +8,7 @@ from tmasurv.errors import InputError
 
 FORMAT_VERSION = 1
 KEY = "tmasurv"
-# Where weights came from, when the hash says what they are; and what differs between machines but barely moves a feature.
+# The hash says what weights are, wherever they came from. The last two vary by machine and barely move a feature.
 NOT_COMPARED = ("licence", "hub", "weights", "precision", "software")
 
 

@@ -10,9 +10,13 @@ from tmasurv.figures.style import model_name
 from tmasurv.tables import read_result
 
 TEXT = ("variable", "level", "all", "low", "high", "batch", "first", "second")
+DETAILS = [
+    *("c_index_sd", "c_index_median", "logrank_p_naive", "validation"),
+    *("adjusted_patients", "adjusted_direction", "adds_to_covariates"),
+]
 # A file's title, and the columns that only its CSV has.
 TABLES = {
-    "summary": ("Each model's performance", ["c_index_sd", "c_index_median", "logrank_p_naive", "validation", "adjusted_patients", "adjusted_direction", "adds_to_covariates"]),
+    "summary": ("Each model's performance", DETAILS),
     "table1": ("Table 1: characteristics by risk group", []),
     "table1_splits": ("Table 1: characteristics by split", []),
     "table2": ("Table 2: hazard ratios", []),
@@ -24,7 +28,7 @@ TABLES = {
     "readers_agreement": ("Agreement between readers", []),
     "readers_survival": ("The readers' vote and the models", []),
     "readers_morphology": ("Morphology by risk group", []),
-}  # fmt: skip
+}
 WORDS = {"c_index": "C-index", "uno_c": "Uno's C", "auc": "AUC", "c_within": "C within", "c_above": "C above", "_": " "}
 
 

@@ -53,7 +53,7 @@ def time_ticks(last: float, time_unit: str) -> pd.DataFrame:
     if unit == "months" and last > 12:
         steps = [3, 6, *(12 * years for years in steps if years >= 1)]
     step = next(step for step in steps if last / per_tick / step < MAX_INTERVALS + 1)
-    ticks = step * np.arange(last / per_tick // step + 1)
+    ticks = np.round(step * np.arange(last / per_tick // step + 1), 2)
     return pd.DataFrame({"time": ticks * per_tick, "tick": ticks, "tick_unit": unit})
 
 
