@@ -41,7 +41,7 @@ slurm: .tools/dev/ready $(CONDA)
 .tools/conda/ready:
 	rm -rf .tools/conda
 	$(CREATE) --prefix "$(TOOLS)/conda" python=3.12 conda=26.7
-	"$(TOOLS)/conda/bin/conda" config --system --add channels conda-forge --set channel_priority strict
+	printf 'channels: [conda-forge]\nchannel_priority: strict\n' > .tools/conda/.condarc
 	touch $@
 
 .tools/launcher/ready: pyproject.toml

@@ -11,7 +11,7 @@ def assign_settings(wildcards):
     row = SLIDES[wildcards.slide]
     return tracked(
         "assign_cores.py",
-        code=["dearray", "figures.assignment", "detect.corrections", "inputs", "slides.reader", "slides.glass"],
+        code=["dearray", "detect.corrections", "inputs", "slides.reader", "slides.glass"],
         files=[*map_files(row, config["cohort"]), row["corrections"]],
         row=dict(row),
         cohort=map_settings(config["cohort"]),

@@ -1,8 +1,9 @@
 """What the cohort's jobs read, and their settings."""
 
 from tmasurv.cohort.settings import for_cohort, for_exclusions, for_variables
-from tmasurv.inputs.check import WAYS_IN, with_analysis
 from tmasurv.inputs.names import local_path
+from tmasurv.inputs.sheets import WAYS_IN
+from tmasurv.launcher.check import with_analysis
 
 CLINICAL = [local_path(config["cohort"]["clinical"])] if config["cohort"]["clinical"] else []
 CORE_TABLE = "results/cores.csv" if any(config["cohort"][way] for way in WAYS_IN) else []

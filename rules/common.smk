@@ -14,8 +14,8 @@ JOB_PATH = shlex.quote(str(SCRIPTS)).replace("{", "{{").replace("}", "}}")
 shell.prefix(f"set -euo pipefail; export PYTHONPATH={JOB_PATH}; ")
 
 from tmasurv.errors import InputError, Problems
-from tmasurv.inputs.check import check_tables
-from tmasurv.inputs.study import demo_sheet, read_study
+from tmasurv.launcher.check import check_tables
+from tmasurv.launcher.study import demo_sheet, read_study
 from tmasurv.launcher.machine import available_cores, hold_folder, settle_device
 from tmasurv.launcher.stamps import code_hash, file_stamp, slide_files
 from tmasurv.launcher.stop import stopping_on_mistakes

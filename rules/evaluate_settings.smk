@@ -52,7 +52,7 @@ def evaluation_settings(wildcards, runs=RUNS, splits=None):
     endpoint = cohort["endpoints"][wildcards.endpoint]
     return tracked(
         "evaluate",
-        code=["stats", "cohort.stored", "models.risks", "inputs.values", "inputs.files"],
+        code=["stats", "cohort.stored", "cohort.risks", "inputs.values", "inputs.files"],
         runs=[[model, encoder, MODELS[model].needs != "image"] for model, encoder in runs],
         splits=splits or [[split.repeat, split.fold] for split in SPLITS],
         random_folds=not (cohort["fold_column"] or cohort["fold_groups"]),

@@ -11,8 +11,9 @@ MODEL_LOGS = "results/logs/train/{endpoint}/{model}/{encoder}"
 TEST_PATIENTS = {split.name: [fold_column(split.repeat), split.fold] for split in SPLITS}
 TRAINING_CODE = [
     "cohort.stored",
+    "cohort.risks",
     "strips.bags",
-    *(f"models.{name}" for name in ("splits", "registry", "interface", "risks", "folds")),
+    *(f"models.{name}" for name in ("splits", "registry", "interface", "folds")),
 ]
 IMAGE_MODELS = "|".join(name for name, model in MODELS.items() if model.needs == "image")
 IMAGE_BASELINES = "|".join(name for name, model in MODELS.items() if model.needs == "image" and not model.per_fold)

@@ -14,7 +14,7 @@ from tmasurv.dearray.qupath import write_annotations, write_grid
 from tmasurv.dearray.review import assign_slide
 from tmasurv.detect.corrections import apply_corrections
 from tmasurv.errors import InputError
-from tmasurv.figures.assignment import draw_assignment, save_small
+from tmasurv.dearray.pictures import draw_assignment, save_small
 from tmasurv.inputs.corrections import pixel_corrections
 from tmasurv.slides.reader import Overview
 

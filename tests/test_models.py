@@ -20,7 +20,7 @@ from tmasurv.models.covariates import learn_coding
 from tmasurv.models.examples import patient_bags
 from tmasurv.models.folds import inner_folds, median_cutoff
 from tmasurv.models.interface import Patients
-from tmasurv.models.risks import read_risks
+from tmasurv.cohort.risks import read_risks
 from tmasurv.models.splits import train_splits
 from tmasurv.stats.concordance import c_index
 

@@ -13,7 +13,7 @@ from packaging.requirements import Requirement
 from runner import ROOT, read_config
 from tmasurv.inputs.config import complete
 from tmasurv.inputs.sheets import read_slides
-from tmasurv.inputs.study import group_images
+from tmasurv.launcher.study import group_images
 
 LIBRARY = ROOT / "workflow/scripts/tmasurv"
 ON_PYPI = {"pytorch": "torch", "matplotlib-base": "matplotlib", "seaborn-base": "seaborn"}
@@ -68,7 +68,7 @@ def test_the_library_never_imports_snakemake():
 
 
 def test_planning_a_study_imports_nothing_heavier_than_pandas():
-    code = "import sys, tmasurv.inputs.study; print(*sys.modules)"
+    code = "import sys, tmasurv.launcher.study; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], cwd=LIBRARY.parent, capture_output=True, text=True, check=True
     )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tmasurv.inputs.check import WAYS_IN
+from tmasurv.inputs.sheets import WAYS_IN
 
 READING = ("clinical", "sheet", "keep", "patient", "near_ids", "missing_values", "decimal", "date_order")
 JOINING = ("min_match", "fold_column", "test_values", "fold_groups")

@@ -13,6 +13,7 @@ from tmasurv.inputs.values import DASHES, numbers, place, quoted
 
 TURNS = ("rot90", "rot180", "rot270")
 ORIENTATIONS = ("auto", "as_drawn", *TURNS, "mirror", *(f"mirror_{turn}" for turn in TURNS))
+WAYS_IN = ("slides", "cores", "features")
 PATHS = ("path", "map", "corrections")
 
 

@@ -1,1 +1,1 @@
-"""What the Snakemake process itself needs: rerun stamps and the machine. Standard library only."""
+"""What the Snakemake process itself runs: the plan, the tables' check, rerun stamps. Nothing heavier than pandas."""

@@ -11,7 +11,7 @@ from safetensors.numpy import save_file
 from tmasurv.errors import InputError
 from tmasurv.models import registry
 from tmasurv.models.interface import Patients
-from tmasurv.models.risks import read_risks, write_risks
+from tmasurv.cohort.risks import read_risks, write_risks
 from tmasurv.strips.bags import Bags
 
 

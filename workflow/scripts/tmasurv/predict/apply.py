@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tmasurv.models.interface import Patients
-from tmasurv.models.risks import risk_groups
+from tmasurv.cohort.risks import risk_groups
 from tmasurv.predict.drift import mean_features, measure_drift
 from tmasurv.predict.header import require_same_encoder
 from tmasurv.predict.saved import SavedModel, fingerprints

@@ -7,7 +7,7 @@ import pandas as pd
 from safetensors.numpy import load_file
 
 from tmasurv.cohort.stored import read_cohort, read_covariates
-from tmasurv.models.risks import read_risks
+from tmasurv.cohort.risks import read_risks
 from tmasurv.stats.study import Run, Study
 from tmasurv.stats.variables import check_analysis
 

@@ -12,14 +12,12 @@ from tmasurv.inputs.corrections import read_corrections
 from tmasurv.inputs.ids import by_near_key
 from tmasurv.inputs.join import join, with_outcome
 from tmasurv.inputs.maps import read_map
-from tmasurv.inputs.sheets import SlideRow, read_cores, read_features, read_slides
+from tmasurv.inputs.sheets import WAYS_IN, SlideRow, read_cores, read_features, read_slides
 from tmasurv.inputs.splits import require_enough, splits
 from tmasurv.inputs.values import among, quoted, some
 from tmasurv.models.registry import default_models, runs
 from tmasurv.stats.columns import analysis_columns, label_columns
 from tmasurv.stats.variables import check_analysis
-
-WAYS_IN = ("slides", "cores", "features")
 
 
 def with_analysis(config: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:

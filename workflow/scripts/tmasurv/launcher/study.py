@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tmasurv.errors import InputError, Problems
-from tmasurv.inputs.check import check_tables
+from tmasurv.launcher.check import check_tables
 from tmasurv.inputs.config import complete
 from tmasurv.inputs.encoders import RESERVED, encoder_entry
 from tmasurv.inputs.sheets import SlideRow, read_cores, read_features, read_slides
