@@ -15,12 +15,12 @@ rule assign_cores:
         message="results/logs/assign_cores/{slide}.log",
         candidates="results/logs/assign_cores/{slide}.candidates.png",
         grid="results/logs/assign_cores/{slide}.unconfirmed.qptma",
-    params:
-        settings=assign_settings,
     conda:
         PIXEL_ENV
     resources:
         mem_mb=memory(2000),
         runtime=15,
+    params:
+        settings=assign_settings,
     script:
         "../workflow/scripts/assign_cores.py"

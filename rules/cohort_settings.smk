@@ -1,4 +1,4 @@
-"""What the cohort's jobs read, and their settings."""
+# What the cohort's jobs read, and their settings.
 
 from tmasurv.cohort.settings import for_cohort, for_exclusions, for_variables
 from tmasurv.inputs.names import local_path

@@ -1,4 +1,4 @@
-"""The study as it stands at parse time, and the helpers that all rules share."""
+# The study as it stands at parse time, and the helpers that all rules share.
 
 import os
 import shlex

@@ -8,13 +8,13 @@ rule segment_tissue:
         tissue="results/tissue/{slide}.h5",
     log:
         "results/logs/segment_tissue/{slide}.log",
-    params:
-        settings=tissue_settings,
     conda:
         PIXEL_ENV
     resources:
         mem_mb=memory(2000),
         runtime=30,
+    params:
+        settings=tissue_settings,
     script:
         "../workflow/scripts/segment_tissue.py"
 
@@ -25,11 +25,11 @@ rule fetch_weights:
         entry="results/weights/{encoder}.json",
     log:
         "results/logs/fetch_weights/{encoder}.log",
-    params:
-        settings=weights_settings,
     localrule: True  # compute nodes may have no internet
     conda:
         PIXEL_ENV
+    params:
+        settings=weights_settings,
     script:
         "../workflow/scripts/fetch_weights.py"
 
@@ -43,13 +43,13 @@ rule export_network:
         constants="results/weights/{encoder}.bin",
     log:
         "results/logs/export_network/{encoder}.log",
-    params:
-        settings=tracked("export_network", ["features.cpu", "features.network", "slides.pool"]),
     conda:
         PIXEL_ENV
     resources:
         mem_mb=memory(4000),
         runtime=15,
+    params:
+        settings=tracked("export_network", ["features.cpu", "features.network", "slides.pool"]),
     script:
         "../workflow/scripts/export_network.py"
 
@@ -63,8 +63,6 @@ rule extract_features:
         features="results/features/{encoder}/{slide}.h5",
     log:
         "results/logs/extract_features/{encoder}/{slide}.log",
-    params:
-        settings=extraction_settings,
     conda:
         PIXEL_ENV
     threads: 16 if GPUS else 8
@@ -72,6 +70,8 @@ rule extract_features:
         mem_mb=memory(4000),
         runtime=120,
         gpu=GPUS,
+    params:
+        settings=extraction_settings,
     script:
         "../workflow/scripts/extract_features.py"
 
@@ -85,8 +85,6 @@ rule describe_cores:
         descriptors="results/descriptors/{slide}.h5",
     log:
         "results/logs/describe_cores/{slide}.log",
-    params:
-        settings=descriptor_settings,
     conda:
         PIXEL_ENV
     threads: 2
@@ -94,5 +92,7 @@ rule describe_cores:
         mem_mb=memory(4000),
         runtime=240,
         gpu=GPUS,
+    params:
+        settings=descriptor_settings,
     script:
         "../workflow/scripts/describe_cores.py"

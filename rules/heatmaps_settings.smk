@@ -1,5 +1,7 @@
 # Only our own features say where each patch lies, and `drs` has no patches.
-HEATMAP_RUNS = [run for run in ([(SAVED["model"], SAVED["bags"])] if SAVED else STUDY.main_runs) if SOURCES and run[0] != "drs"]
+HEATMAP_RUNS = [
+    run for run in ([(SAVED["model"], SAVED["bags"])] if SAVED else STUDY.main_runs) if SOURCES and run[0] != "drs"
+]
 HEATMAP_FOLDERS = [
     f"results/{study}/heatmaps/{encoder}"
     for study in (["predict"] if SAVED else [f"survival/{name}" for name in TRAINED_ENDPOINTS])
@@ -14,7 +16,9 @@ def scoring_inputs(wildcards):
     if SAVED:  # after the model has accepted the features
         return {"accepted": "results/predict/predictions.csv"}
     folder = f"results/{wildcards.study}"
-    states = [f"{folder}/models/{HEATMAP_RUNS[0][0]}/{wildcards.encoder}/{split.name}.safetensors" for split in FIRST_REPEAT]
+    states = [
+        f"{folder}/models/{HEATMAP_RUNS[0][0]}/{wildcards.encoder}/{split.name}.safetensors" for split in FIRST_REPEAT
+    ]
     return {"cohort": f"{folder}/cohort.csv", "states": states}
 
 

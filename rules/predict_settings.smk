@@ -1,6 +1,14 @@
 SAVED = STUDY.saved_model
 SAVED_FILE = config["predict"]["model"]
-SAVED_CODE = ["predict.saved", "predict.header", "predict.drift", "stats.curves", "stats.cox", "strips.bags", "drs.store"]
+SAVED_CODE = [
+    "predict.saved",
+    "predict.header",
+    "predict.drift",
+    "stats.curves",
+    "stats.cox",
+    "strips.bags",
+    "drs.store",
+]
 TRAINED_ENDPOINTS = [name for name, endpoint in config["cohort"]["endpoints"].items() if not endpoint["trained_on"]]
 
 TARGETS["final"] += [

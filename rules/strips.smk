@@ -11,11 +11,11 @@ if SOURCES:
             cores="results/cores.csv",
         log:
             "results/logs/lay_out_strips.log",
-        params:
-            settings=stitch_settings,
         localrule: True
         conda:
             PIXEL_ENV
+        params:
+            settings=stitch_settings,
         script:
             "../workflow/scripts/lay_out_strips.py"
 
@@ -27,14 +27,14 @@ if SOURCES:
             strips=directory("results/stitched"),
         log:
             "results/logs/draw_strips.log",
-        params:
-            settings=strips_settings,
         conda:
             PIXEL_ENV
         threads: 4
         resources:
             mem_mb=memory(3000),
             runtime=120,
+        params:
+            settings=strips_settings,
         script:
             "../workflow/scripts/draw_strips.py"
 
@@ -46,13 +46,13 @@ if SOURCES:
             bags=directory("results/bags/{encoder}"),
         log:
             "results/logs/gather_bags/{encoder}.log",
-        params:
-            settings=tracked("gather_bags", GATHER_CODE),
         conda:
             PIXEL_ENV
         resources:
             mem_mb=memory(2000),
             runtime=30,
+        params:
+            settings=tracked("gather_bags", GATHER_CODE),
         script:
             "../workflow/scripts/gather_bags.py"
 
@@ -64,13 +64,13 @@ elif STUDY.feature_files:
             encoder="results/feature_files.json",
         log:
             "results/logs/list_feature_files.log",
-        params:
-            settings=foreign_settings,
         conda:
             SURVIVAL_ENV
         resources:
             mem_mb=memory(2000),
             runtime=30,
+        params:
+            settings=foreign_settings,
         script:
             "../workflow/scripts/list_feature_files.py"
 
@@ -82,12 +82,12 @@ elif STUDY.feature_files:
             bags=directory("results/bags/features"),
         log:
             "results/logs/gather_foreign_bags.log",
-        params:
-            settings=tracked("gather_foreign_bags", GATHER_CODE),
         conda:
             SURVIVAL_ENV
         resources:
             mem_mb=memory(2000),
             runtime=30,
+        params:
+            settings=tracked("gather_foreign_bags", GATHER_CODE),
         script:
             "../workflow/scripts/gather_foreign_bags.py"

@@ -15,7 +15,15 @@ def block_of(row):
 
 def stitch_settings(wildcards):
     blocks = {slide: block_of(row) for slide, row in SLIDES.items()}
-    return tracked("lay_out_strips", STITCH_CODE, assigned=ASSIGNED, blocks=blocks, images=STUDY.image_groups, tissue=TISSUE, **GRID)
+    return tracked(
+        "lay_out_strips",
+        STITCH_CODE,
+        assigned=ASSIGNED,
+        blocks=blocks,
+        images=STUDY.image_groups,
+        tissue=TISSUE,
+        **GRID,
+    )
 
 
 def strips_settings(wildcards):

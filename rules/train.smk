@@ -8,10 +8,10 @@ rule train:
     input:
         unpack(training_inputs),
     output:
-        risks=[MODEL_FOLDER + "/{split}.csv"],
-        states=[MODEL_FOLDER + "/{split}.safetensors"],
+        risks=["results/survival/{endpoint}/models/{model}/{encoder}/{split}.csv"],
+        states=["results/survival/{endpoint}/models/{model}/{encoder}/{split}.safetensors"],
     log:
-        MODEL_LOGS + "/{split}.log",
+        "results/logs/train/{endpoint}/{model}/{encoder}/{split}.log",
     wildcard_constraints:
         model=IMAGE_MODELS,
         split="|".join(map(re.escape, [ALL, *TEST_PATIENTS])),
@@ -29,7 +29,7 @@ rule train:
 
 use rule train as fit_baseline_on_all with:
     output:
-        risks=[MODEL_FOLDER + "/{split}.csv"],
+        risks=["results/survival/{endpoint}/models/{model}/{encoder}/{split}.csv"],
     wildcard_constraints:
         model=OTHER_BASELINES,
         split=ALL,
@@ -41,7 +41,7 @@ if SPLITS:
         output:
             risks=each_split("csv"),
         log:
-            MODEL_LOGS + ".log",
+            "results/logs/train/{endpoint}/{model}/{encoder}.log",
         wildcard_constraints:
             model=OTHER_BASELINES,
 
@@ -50,7 +50,7 @@ if SPLITS:
             risks=each_split("csv"),
             states=each_split("safetensors"),
         log:
-            MODEL_LOGS + ".log",
+            "results/logs/train/{endpoint}/{model}/{encoder}.log",
         wildcard_constraints:
             model=IMAGE_BASELINES,
 

@@ -7,7 +7,6 @@ from tmasurv.inputs.splits import fold_column
 from tmasurv.models.registry import ALL, MODELS
 
 MODEL_FOLDER = "results/survival/{endpoint}/models/{model}/{encoder}"
-MODEL_LOGS = "results/logs/train/{endpoint}/{model}/{encoder}"
 TEST_PATIENTS = {split.name: [fold_column(split.repeat), split.fold] for split in SPLITS}
 TRAINING_CODE = [
     "cohort.stored",

@@ -10,11 +10,11 @@ import pytest
 from PIL import Image, ImageDraw
 
 from simulated_arrays import PITCH, picture_of, section
+from tmasurv.dearray.pictures import draw_assignment, save_small
 from tmasurv.dearray.qupath import write_annotations, write_grid
 from tmasurv.dearray.review import assign_slide
 from tmasurv.detect.corrections import apply_corrections
 from tmasurv.errors import InputError
-from tmasurv.dearray.pictures import draw_assignment, save_small
 from tmasurv.inputs.corrections import pixel_corrections
 from tmasurv.slides.reader import Overview
 

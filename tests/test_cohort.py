@@ -6,9 +6,9 @@ from tmasurv.cohort.build import build_cohort, build_exclusions, build_variables
 from tmasurv.cohort.settings import for_cohort, for_exclusions, for_variables
 from tmasurv.cohort.stored import read_cohort, read_covariates, write_cohort, write_covariates
 from tmasurv.errors import InputError
-from tmasurv.launcher.check import check_tables
 from tmasurv.inputs.clinical import horizon, read_clinical
 from tmasurv.inputs.splits import fold_column, splits
+from tmasurv.launcher.check import check_tables
 from user_tables import OS, clinical_config, write_text
 
 

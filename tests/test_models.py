@@ -14,13 +14,13 @@ import torch
 from safetensors.numpy import load, save
 
 from simulated_bags import as_bags, outcomes, simulate
+from tmasurv.cohort.risks import read_risks
 from tmasurv.errors import InputError
 from tmasurv.models import recipes, registry
 from tmasurv.models.covariates import learn_coding
 from tmasurv.models.examples import patient_bags
 from tmasurv.models.folds import inner_folds, median_cutoff
 from tmasurv.models.interface import Patients
-from tmasurv.cohort.risks import read_risks
 from tmasurv.models.splits import train_splits
 from tmasurv.stats.concordance import c_index
 

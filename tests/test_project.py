@@ -1,6 +1,5 @@
-"""What must stay in step: environments, the schema and its page, code lists and imports, the installer."""
+"""What must stay in step: environments, the schema and its page, the order of imports, the installer."""
 
-import ast
 import runpy
 import subprocess
 import sys
@@ -10,6 +9,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
+from imports import imported, modules
 from runner import ROOT, read_config
 from tmasurv.inputs.config import complete
 from tmasurv.inputs.sheets import read_slides
@@ -53,12 +53,11 @@ def test_the_config_page_is_up_to_date():
     )
 
 
-def imported(path):
-    nodes = list(ast.walk(ast.parse(path.read_text())))
-    names = {
-        f"{node.module}.{alias.name}" for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names
-    }
-    return names | {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+def test_imports_run_one_way():
+    order = "inputs slides detect dearray features drs strips cohort stats models figures heatmaps predict report"
+    rank = {name: number for number, name in enumerate(["tmasurv", *order.split(), "demo", "launcher"])}
+    pairs = [(path, module) for path in LIBRARY.rglob("*.py") for module in modules(path)]
+    assert pairs and [pair for pair in pairs if rank[pair[0].parent.name] < rank[pair[1].parent.name]] == []
 
 
 def test_the_library_never_imports_snakemake():

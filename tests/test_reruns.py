@@ -1,13 +1,16 @@
 """What each kind of change reruns, by Snakemake's dry run on a finished study."""
 
 import os
+import re
 import shutil
 from contextlib import contextmanager
 
 import pytest
 
+from imports import SCRIPTS, reached
 from runner import ROOT, planned, read_config, snakemake, write_config
 
+LIBRARY = "workflow/scripts/tmasurv"
 PIXELS = {"detect_cores", "segment_tissue", "extract_features", "fetch_weights", "export_network"}
 IDENTITY = {"assign_cores", "lay_out_strips", "draw_strips", "gather_bags"}
 TRAINING = {"train", "fit_baseline", "fit_image_baseline"}
@@ -135,5 +138,36 @@ def test_settings_rerun_their_stage(study, change, reruns, spares):
     ],
 )
 def test_an_edited_module_reruns_the_rules_that_use_it(study, module, reruns, spares):
-    jobs = set(after_edit(study, f"code/workflow/scripts/tmasurv/{module}.py", lambda text: f"{text}# edited\n"))
+    jobs = set(after_edit(study, f"code/{LIBRARY}/{module}.py", lambda text: f"{text}# edited\n"))
     assert reruns <= jobs and not spares & jobs
+
+
+SHOW_CODE_FILES = """
+def code_hash(script, code):
+    print("tracks", *(path.relative_to(LIBRARY.parent) for path in code_files(script, code)))
+"""
+
+
+def test_each_rule_watches_every_module_that_its_script_imports(study):
+    config = read_config(study)
+    (study / "features.csv").write_text("patient,path\nP001,a.npy\n")
+    variants = [
+        read_config(ROOT) | {"detection": {"core_diameter_um": 200}},
+        config | {"predict": {"model": "results/survival/os/final/amil/resnet50.safetensors"}},
+        config | {"cohort": config["cohort"] | {"slides": None, "features": "features.csv"}},
+    ]
+    lists = set()
+    with restored(study / "config.yaml"), restored(stamps := study / f"code/{LIBRARY}/launcher/stamps.py") as text:
+        stamps.write_text(text + SHOW_CODE_FILES)
+        for variant in variants:
+            write_config(study, variant)
+            lists |= set(re.findall(r"^tracks (.+)", snakemake(study, "--dry-run", root=study / "code"), re.M))
+    watched = [[SCRIPTS / name for name in names.split()] for names in lists]
+    assert {files[0] for files in watched} == set(SCRIPTS.glob("*.py")) - {SCRIPTS / "check.py"}
+    missed = set()
+    for script, *files in watched:
+        models = [file for file in files if file.parent.name == "models"]  # which the registry imports by name
+        missed |= {
+            (script.name, str(file.relative_to(SCRIPTS))) for file in reached([script, *models]) - {script, *files}
+        }
+    assert sorted(missed) == []

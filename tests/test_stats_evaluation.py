@@ -13,9 +13,9 @@ from sksurv.metrics import concordance_index_censored, concordance_index_ipcw, c
 from sksurv.util import Surv
 
 from simulated_study import patients, settings, stored_risks, study
+from tmasurv.cohort.risks import write_risks
 from tmasurv.cohort.stored import write_cohort, write_covariates
 from tmasurv.errors import InputError
-from tmasurv.cohort.risks import write_risks
 from tmasurv.stats.columns import analysis_columns
 from tmasurv.stats.curves import fit_curves
 from tmasurv.stats.evaluation import evaluate

@@ -1,6 +1,6 @@
+from tmasurv.dearray.pictures import draw_assignment, save_small
 from tmasurv.dearray.qupath import write_annotations, write_grid
 from tmasurv.dearray.review import assign_slide
-from tmasurv.dearray.pictures import draw_assignment, save_small
 from tmasurv.inputs.maps import read_map
 from tmasurv.job import start
 from tmasurv.slides.reader import Slide

@@ -89,7 +89,8 @@ def objection(match: Match) -> str | None:
             "Correct them. If those cores have drifted, also pin a larger number of cores that are in place"
         )
     if match.candidates[0].score - match.best.score >= CLEAR:
-        return f"the slide contradicts its orientation {match.orientation}: {match.candidates[0].orientation} fits far better"
+        better = match.candidates[0].orientation
+        return f"the slide contradicts its orientation {match.orientation}: {better} fits far better"
     if agreeing < PINS_TO_INSIST and (fault := _bad_fit(match, cells)):
         return f"the map fits badly: {fault}. Check that it is this block's map, and that it is complete"
     if _has_slipped_sector(match, pinned & (cells == match.pins)):

@@ -50,7 +50,7 @@ def _torn(kept: np.ndarray | int, sizes: np.ndarray, loss: float) -> np.ndarray:
 
 
 def _step_scores(places: np.ndarray, counts: np.ndarray, drawn: np.ndarray, undrawn: float) -> np.ndarray:
-    """Log density of the distance between two paired lines: (slide line, map line, slide lines on - 1, next map line)."""
+    """Log density of the distance of two paired lines: (slide line, map line, slide lines on - 1, next map line)."""
     line = np.arange(len(places))[:, None, None, None]
     following = line + np.arange(1, WINDOW + 1)[:, None]
     last = np.minimum(following, len(places) - 1)
@@ -83,9 +83,9 @@ def _best_paths(pairs: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.nd
     lines, width = pairs.shape
     pairs = np.vstack([pairs, np.zeros((WINDOW, width))])
     ahead = np.zeros_like(pairs)
-    for line in reversed(range(lines)):
-        window = slice(line + 1, line + 1 + WINDOW)
-        ahead[line] = np.maximum(0, (steps[line] + (pairs[window] + ahead[window])).max(axis=(1, 2)))
+    for start in reversed(range(lines)):
+        window = slice(start + 1, start + 1 + WINDOW)
+        ahead[start] = np.maximum(0, (steps[start] + (pairs[window] + ahead[window])).max(axis=(1, 2)))
 
     line, pair = np.unravel_index(_top((pairs + ahead)[:lines]), pairs.shape)
     paths, scores = np.full((len(line), lines), OFF_MAP), pairs[line, pair]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ DPI = 100
 PITCH = 110  # pixels from one core to the next, up to a picture of LONGEST pixels
 LONGEST = 3300
 PANEL = 900
-STYLES = {"assigned": "-", "lost": ":", "uncertain": "-", "unmapped": "--"}
+STYLES: dict[str, Any] = {"assigned": "-", "lost": ":", "uncertain": "-", "unmapped": "--"}
 LABEL_BOX = {"facecolor": "white", "alpha": 0.65, "linewidth": 0, "pad": 0.8}
 
 
@@ -96,7 +97,7 @@ def _draw(axes: Axes, overview: Overview, assignment: Assignment, corner: np.nda
     lines = [line[["x", "y"]].to_numpy() for axis in ("row", "column") for _, line in filled.groupby(axis)]
     axes.add_collection(LineCollection(lines, colors="0.3", linewidths=0.5))
     for status, rows in assignment.table.groupby("status"):
-        shape = {"widths": 2 * rows.radius, "heights": 2 * rows.radius, "angles": 0, "units": "xy"}
+        shape: dict[str, Any] = {"widths": 2 * rows.radius, "heights": 2 * rows.radius, "angles": 0, "units": "xy"}
         line = {
             "edgecolor": _colour(status),
             "linestyle": STYLES[status],

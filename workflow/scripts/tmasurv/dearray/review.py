@@ -6,10 +6,10 @@ import pandas as pd
 from tmasurv.dearray.advice import advice, choices
 from tmasurv.dearray.assign import Assignment, assign_cores
 from tmasurv.dearray.decide import Match, objection
+from tmasurv.dearray.pictures import draw_candidates, save_small
 from tmasurv.dearray.pins import apply_pins
 from tmasurv.dearray.qupath import assign_from_grid, write_grid
 from tmasurv.errors import InputError, Problems
-from tmasurv.dearray.pictures import draw_candidates, save_small
 from tmasurv.inputs.corrections import Correction, is_qupath_grid, read_corrections
 from tmasurv.inputs.sheets import SlideRow
 from tmasurv.slides.glass import estimate_glass

@@ -68,7 +68,8 @@ def read_foreign(path: str | Path) -> tuple[np.ndarray, dict[str, Any]]:
 
 def read_alike(paths: list[str], encoder: dict[str, Any]) -> Iterator[np.ndarray]:
     """Each file's features, gathering their notes in `encoder`. Raises, at the end, if any disagree."""
-    problems, first = Problems(), {}
+    problems = Problems()
+    first: dict[str, str] = {}
     for path in paths:
         with problems.noting():
             features, notes = read_foreign(path)

@@ -15,7 +15,8 @@ def create_backbone(entry: dict[str, Any], **options: Any) -> nn.Module:
         for key, value in entry["arguments"].items()
     }
     head = {"features_only": True, "out_indices": (entry["stage"],)} if entry["pooling"] == "stage" else {}
-    return timm.create_model(entry["model"], **(arguments | head | {"num_classes": 0}), **options).eval()
+    options.update(arguments | head, num_classes=0)
+    return timm.create_model(entry["model"], **options).eval()
 
 
 def load_backbone(entry: dict[str, Any], weights: str | Path) -> nn.Module:

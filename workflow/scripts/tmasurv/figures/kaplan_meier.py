@@ -32,8 +32,8 @@ def _draw_panel(axes: Axes, panel: Panel, colours: dict[str, str], last: float, 
     for line, (group, colour) in enumerate(colours.items()):
         curve = panel.curves[panel.curves["risk_group"] == group]
         time, survival = curve["time"].to_numpy(), curve["survival"].to_numpy()
-        band = curve[["survival_low", "survival_high"]].to_numpy().T
-        axes.fill_between(time, *band, step="post", color=colour, alpha=0.15, linewidth=0)
+        low, high = curve[["survival_low", "survival_high"]].to_numpy().T
+        axes.fill_between(time, low, high, step="post", color=colour, alpha=0.15, linewidth=0)
         axes.plot(time, survival, drawstyle="steps-post", color=colour)
         censored = curve["censored"].to_numpy() > 0
         axes.plot(time[censored], survival[censored], "|", color=colour, markersize=3, markeredgewidth=0.5)
@@ -59,7 +59,9 @@ def _draw_panel(axes: Axes, panel: Panel, colours: dict[str, str], last: float, 
 
 
 def draw_panels(panels: list[Panel], style: Style, heading: str = "") -> Figure:
-    figure, grid = style.grid(len(panels), width=1.75, height=1.3, left=0.6, top=0.42, bottom=0.75, strip=0.45 if heading else 0.3)
+    figure, grid = style.grid(
+        len(panels), width=1.75, height=1.3, left=0.6, top=0.42, bottom=0.75, strip=0.45 if heading else 0.3
+    )
     colours = {"low": style.low_colour, "high": style.high_colour}
     last = max(max(panel.curves["time"].max(), panel.at_risk["time"].max()) for panel in panels) or 1.0
     for axes, panel in zip(grid, panels, strict=True):

@@ -34,7 +34,7 @@ def _fill(value: Any, rule: dict[str, Any]) -> Any:
 
 def _places(rule: dict[str, Any], prefix: str = "") -> dict[str, str]:
     """Each key's name and its full path, to tell where a key in the wrong section belongs."""
-    found = {}
+    found: dict[str, str] = {}
     for key, inner in rule.get("properties", {}).items():
         found |= _places(inner, f"{prefix}{key}.") | {key: prefix + key}
     return found

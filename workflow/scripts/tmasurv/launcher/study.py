@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from tmasurv.errors import InputError, Problems
-from tmasurv.launcher.check import check_tables
 from tmasurv.inputs.config import complete
 from tmasurv.inputs.encoders import RESERVED, encoder_entry
 from tmasurv.inputs.sheets import SlideRow, read_cores, read_features, read_slides
 from tmasurv.inputs.splits import Split, splits
+from tmasurv.launcher.check import check_tables
 from tmasurv.models.registry import MODELS, default_models, runs
 from tmasurv.predict.plan import plan_prediction
 

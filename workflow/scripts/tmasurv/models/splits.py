@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from safetensors.numpy import save_file
 
+from tmasurv.cohort.risks import read_risks, write_risks
 from tmasurv.errors import InputError
 from tmasurv.models import registry
 from tmasurv.models.interface import Patients
-from tmasurv.cohort.risks import read_risks, write_risks
 from tmasurv.strips.bags import Bags
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tmasurv.models.interface import Patients
 from tmasurv.cohort.risks import risk_groups
+from tmasurv.models.interface import Patients
 from tmasurv.predict.drift import mean_features, measure_drift
 from tmasurv.predict.header import require_same_encoder
 from tmasurv.predict.saved import SavedModel, fingerprints

@@ -11,7 +11,7 @@ BLACK = 12  # some exports paint unscanned area black; no stain is this dark in 
 def is_brightfield(pixels: np.ndarray) -> bool:
     """Light passes through glass and most tissue. In fluorescence, most of what is not black is dim or one colour."""
     lit = pixels[pixels.max(axis=1) > BLACK]
-    return len(pixels) == 0 or (
+    return len(pixels) == 0 or bool(
         len(lit) > 0 and (lit.min(axis=1) > 60).mean() > 0.25 and np.median(lit.max(axis=1)) > 120
     )
 

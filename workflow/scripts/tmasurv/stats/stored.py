@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 from safetensors.numpy import load_file
 
-from tmasurv.cohort.stored import read_cohort, read_covariates
 from tmasurv.cohort.risks import read_risks
+from tmasurv.cohort.stored import read_cohort, read_covariates
 from tmasurv.stats.study import Run, Study
 from tmasurv.stats.variables import check_analysis
 
