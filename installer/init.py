@@ -19,7 +19,7 @@ def find_slides(folder: Path) -> dict[str, Path]:
     slides = {(file.parent if file.suffix.lower() == ".dcm" else file): file for file in reversed(files)}
     stems = Counter(place.stem.casefold() for place in slides)
     return {
-        place.stem if stems[place.stem.casefold()] == 1 else place.relative_to(folder.parent).as_posix(): file
+        place.stem if stems[place.stem.casefold()] == 1 else place.relative_to(folder).as_posix(): file
         for place, file in sorted(slides.items())
     }
 

@@ -1,13 +1,8 @@
 SAVED = STUDY.saved_model
 SAVED_FILE = config["predict"]["model"]
 SAVED_CODE = [
-    "predict.saved",
-    "predict.header",
-    "predict.drift",
-    "stats.curves",
-    "stats.cox",
-    "strips.bags",
-    "drs.store",
+    *(f"predict.{name}" for name in ("saved", "header", "drift")),
+    *("models.registry", "models.interface", "stats.curves", "stats.cox", "strips.bags", "drs.store"),
 ]
 TRAINED_ENDPOINTS = [name for name, endpoint in config["cohort"]["endpoints"].items() if not endpoint["trained_on"]]
 
@@ -30,7 +25,7 @@ def model_code(name):
 def saving_settings(wildcards):
     endpoint = config["cohort"]["endpoints"][wildcards.endpoint]
     header = {**wildcards, "time_unit": endpoint["time_unit"], "horizon": horizon(endpoint)}
-    return tracked("save_model", [*SAVED_CODE, "models.registry", "cohort.stored"], header=header)
+    return tracked("save_model", [*SAVED_CODE, "cohort.stored"], header=header)
 
 
 def prediction_settings(wildcards):
@@ -40,7 +35,7 @@ def prediction_settings(wildcards):
 
 def validation_settings(wildcards):
     cohort = for_cohort(config, wildcards.endpoint)["cohort"]
-    code = [*SAVED_CODE, *COHORT_CODE, "predict.validation", "models.registry"]
+    code = [*SAVED_CODE, *COHORT_CODE, "predict.validation"]
     return tracked("join_outcomes", code, [*CLINICAL, SAVED_FILE], cohort=cohort, model=SAVED_FILE)
 
 

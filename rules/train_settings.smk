@@ -12,6 +12,7 @@ TRAINING_CODE = [
     "cohort.stored",
     "cohort.risks",
     "strips.bags",
+    "drs.store",
     *(f"models.{name}" for name in ("splits", "registry", "interface", "folds")),
 ]
 IMAGE_MODELS = "|".join(name for name, model in MODELS.items() if model.needs == "image")

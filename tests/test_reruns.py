@@ -154,7 +154,7 @@ def test_each_rule_watches_every_module_that_its_script_imports(study):
     variants = [
         read_config(ROOT) | {"detection": {"core_diameter_um": 200}},
         config | {"predict": {"model": "results/survival/os/final/amil/resnet50.safetensors"}},
-        config | {"cohort": config["cohort"] | {"slides": None, "features": "features.csv"}},
+        {"cohort": config["cohort"] | {"slides": None, "features": "features.csv"}},
     ]
     lists = set()
     with restored(study / "config.yaml"), restored(stamps := study / f"code/{LIBRARY}/launcher/stamps.py") as text:
@@ -170,4 +170,4 @@ def test_each_rule_watches_every_module_that_its_script_imports(study):
         missed |= {
             (script.name, str(file.relative_to(SCRIPTS))) for file in reached([script, *models]) - {script, *files}
         }
-    assert sorted(missed) == []
+    assert not missed, str(sorted(missed))

@@ -43,7 +43,7 @@ MODELS = {
     "drs": Model(
         "image",
         "models.drs",
-        ("models.fisher", "models.horizon_classes", "stats.concordance", "drs.store"),
+        ("models.fisher", "models.horizon_classes", "stats.concordance"),
         ("drs", "horizon"),
         per_fold=True,
         encoder="vgg16",

@@ -47,7 +47,7 @@ def _addition(row: Any, covariates: list[str]) -> str:
 
 def result_sentences(summary: pd.DataFrame, main: list[str], covariates: list[str]) -> list[str]:
     """The models in `main` were chosen beforehand. To lead with whichever did best would flatter the result."""
-    summary = summary.assign(name=run_names(summary))
+    summary = summary.assign(name=list(run_names(summary).values()))
     first, lead = summary.iloc[0], summary[summary.model.isin(main)]
     sentences = [
         f"{first.patients} patients were tested, of whom {first.events} had an event. {TESTED_ON[first.validation]}"
@@ -62,5 +62,5 @@ def result_sentences(summary: pd.DataFrame, main: list[str], covariates: list[st
 def result_warnings(summary: pd.DataFrame, batches: pd.DataFrame) -> list[str]:
     events, flagged = summary.events.iloc[0], batches[batches.flagged.astype(str) == "True"]
     warnings = [f"With only {events} events, all of these estimates are uncertain."] if events < FEW_EVENTS else []
-    names = dict(zip(zip(summary.model, summary.encoder, strict=True), run_names(summary), strict=True))
+    names = run_names(summary)
     return warnings + [f"{names[row.model, row.encoder]}: {row.note}" for row in flagged.itertuples()]

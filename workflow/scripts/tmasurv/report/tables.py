@@ -38,6 +38,7 @@ class Table:
     header: list[str]
     rows: list[list[str]]
     file: str = ""
+    notes: tuple[str, ...] = ()
 
 
 def p_value(value: float) -> str:
@@ -71,7 +72,10 @@ def as_text(table: pd.DataFrame, title: str, file: str = "") -> Table:
         low, high = cells.pop(f"{name}_low"), cells.pop(f"{name}_high")
         cells[name] += (" (" + low + " to " + high + ")").where(low != "", "")
         headings[name] += " (95% CI)"
-    return Table(title, [headings[name] for name in cells], cells.to_numpy().tolist(), file)
+    notes = tuple(dict.fromkeys(filter(None, cells.get("note", []))))
+    if notes:  # as footnotes, or they would push the table off the page
+        cells["note"] = [str(notes.index(note) + 1) if note else "" for note in cells["note"]]
+    return Table(title, [headings[name] for name in cells], cells.to_numpy().tolist(), file, notes)
 
 
 def result_tables(folder: Path, names: list[str]) -> list[Table]:
