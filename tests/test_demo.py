@@ -44,7 +44,7 @@ def test_eight_cores_do_not_crowd_a_smaller_machine(demo):
 
 def test_each_patient_has_a_strip_and_each_slide_its_features(demo):
     patients = read_result(demo / SURVIVAL / "cohort.csv").patient
-    assert {path.stem for path in (demo / "results/stitched").iterdir()} == set(patients)
+    assert {path.stem for path in (demo / "results/stitched").glob("*.tiff")} == set(patients)
     with openslide.OpenSlide(demo / f"results/stitched/{patients[0]}.tiff") as strip:
         assert strip.dimensions[0] % 256 == 0
     with h5py.File(demo / "results/features/resnet50/block1.h5") as file:
