@@ -1,8 +1,9 @@
 """Times feature extraction, reading included, beside a plain loop over the same patches of one slide.
 
-    python benchmarks/extraction.py STUDY SLIDE [--patches 600] [--device cuda]
+    python benchmarks/extraction.py STUDY SLIDE [--patches 600] [--device cuda] [--lazyslide]
 
 STUDY is a folder in which `snakemake features` has run, and SLIDE one of its slides, scanned at the patch scale.
+`--lazyslide` also times that package, which you must install.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import timm
 import torch
 from torchvision import transforms
 
+from tmasurv.drs.descriptors import fastest_precision
 from tmasurv.features.cpu import CpuRunner
 from tmasurv.features.extract import make_runner, plan_rows
 from tmasurv.slides.cores import read_cores
@@ -48,6 +50,30 @@ def plain_loop(network, patches, batch, device):
         return torch.cat([network(images.to(device))[0].mean((2, 3)).float().cpu() for images in loader]).numpy()
 
 
+def lazyslide_loop(network, patches, batch, device):
+    """Its settings at their best: no resize, and half precision wherever the device has it."""
+    import lazyslide
+    import wsidata
+
+    slide = wsidata.open_wsi(patches.path, reader="openslide", attach_thumbnail=False)
+    spec = wsidata.TileSpec.from_wsidata(slide, tile_px=patches.size)
+    wsidata.io.add_tiles(slide, "tiles", np.array(patches.coords), spec, tissue_ids=0)
+    half = fastest_precision(device)
+    return lazyslide.tl.feature_extraction(
+        slide,
+        lambda images: network(images)[0].mean((2, 3)).float(),
+        model_name="resnet50",
+        transform=patches.transform,
+        device=device,
+        amp=half != torch.float32,
+        autocast_dtype=half,
+        batch_size=batch,
+        num_workers=THREADS * (device == "cuda"),
+        pbar=False,
+        return_features=True,
+    )
+
+
 def timed(work):
     start = time.perf_counter()
     return work(), time.perf_counter() - start
@@ -64,6 +90,7 @@ def main():
     parser.add_argument("slide")
     parser.add_argument("--patches", type=int, default=600)
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
+    parser.add_argument("--lazyslide", action="store_true")
     args = parser.parse_args()
     os.chdir(args.study)
     torch.set_num_threads(THREADS)
@@ -73,14 +100,16 @@ def main():
     rows = [row for row, n in zip(rows, accumulate(len(row.cells) for row in rows), strict=True) if n <= args.patches]
     coords = np.concatenate([row.grid.coords(row.cells) for row in rows])
     network = timm.create_model(entry["model"], pretrained=True, features_only=True, out_indices=(3,))
-    loop = partial(plain_loop, network.eval().to(args.device), device=args.device)
-
     sizes = (1, 2, 4, 8) if args.device == "cpu" else (128, 256, 512)
-    trial = Patches(cores[0].path, coords[: 3 * sizes[-1]], entry)
-    loop(trial, sizes[-1])
-    batch = min(sizes, key=lambda size: timed(partial(loop, trial, size))[1])
-    _, plain = timed(partial(loop, Patches(cores[0].path, coords, entry), batch))
-    print(f"{len(coords)} patches, {THREADS} threads\nplain loop, batch {batch}: {len(coords) / plain:.1f} patches/s")
+    trial = Patches(cores[0].path, coords[: 4 * sizes[-1]], entry)
+    print(f"{len(coords)} patches, {THREADS} threads")
+    peers = {}
+    for name, peer in ({"plain loop": plain_loop} | ({"LazySlide": lazyslide_loop} if args.lazyslide else {})).items():
+        loop = partial(peer, network.eval().to(args.device), device=args.device)
+        loop(trial, sizes[-1])
+        batch = min(sizes, key=lambda size, loop=loop: timed(partial(loop, trial, size))[1])
+        _, peers[name] = timed(partial(loop, Patches(cores[0].path, coords, entry), batch))
+        print(f"{name}, batch {batch}: {len(coords) / peers[name]:.1f} patches/s")
 
     # The reference sees our pixels, in which a neighbour's are blanked, so that only the arithmetic differs.
     pixels = [trial.transform(patch) for row in rows for patch in row.read()]
@@ -92,8 +121,9 @@ def main():
     for runner in runners:
         list(runner.encode([rows[0].read]))
         features, seconds = timed(lambda runner=runner: np.concatenate(list(runner.encode([r.read for r in rows]))))
+        ratios = ", ".join(f"{taken / seconds:.2f}x {name}" for name, taken in peers.items())
         print(
-            f"tmasurv, {runner.precision}: {len(coords) / seconds:.1f} patches/s, {plain / seconds:.2f}x; "
+            f"tmasurv, {runner.precision}: {len(coords) / seconds:.1f} patches/s, {ratios}; "
             f"worst centred cosine {worst_centred_cosine(features, exact):.5f}"
         )
 

@@ -49,7 +49,7 @@ rule export_network:
         mem_mb=memory(4000),
         runtime=15,
     params:
-        settings=tracked("export_network", ["features.cpu", "features.network", "slides.pool"]),
+        settings=tracked("export_network", ["features.cpu", "features.winograd", "features.network", "slides.pool"]),
     script:
         "../workflow/scripts/export_network.py"
 

@@ -50,5 +50,5 @@ def extraction_settings(wildcards):
 
 def descriptor_settings(wildcards):
     sizes = {key: config["drs"][key] for key in ("mpp", "min_tissue_mm2")}
-    code = ["drs", "features.network", "features.cuda", *CORE_READING]
+    code = ["drs", "features.network", "features.cuda", "features.winograd", *CORE_READING]
     return tracked("describe_cores", code, pixel_files(wildcards.slide), device=DEVICE, **sizes)

@@ -1,28 +1,12 @@
-"""3 x 3 convolution by Winograd's F(4, 3), which needs a quarter of the multiplications.
-
-It pays in float32 on a CPU, where direct convolution already runs at the processor's peak. Half precision is too
-coarse for it.
-"""
+"""Winograd's convolution in torch, for images of any size."""
 
 import torch
 from torch import Tensor, nn
 
-POINTS = torch.tensor([0, 1, -1, 2, -0.5], dtype=torch.float64)  # and infinity; these keep rounding errors small
+from tmasurv.features import winograd
+
 CHUNK = 80_000  # tiles x channels at a time, so that the transforms stay in the cache
-
-
-def _powers(count: int) -> Tensor:
-    """Evaluates a polynomial of `count` coefficients at each point."""
-    return torch.cat([POINTS[:, None] ** torch.arange(count), torch.eye(count, dtype=torch.float64)[-1:]])
-
-
-def _both_axes(transform: Tensor) -> Tensor:
-    return torch.kron(transform.contiguous(), transform.contiguous())
-
-
-KERNEL = _both_axes(_powers(3))
-INPUT = _both_axes(torch.linalg.inv(_powers(6)).T).float()
-OUTPUT = _both_axes(_powers(4).T).float()
+INPUT, OUTPUT = torch.from_numpy(winograd.INPUT), torch.from_numpy(winograd.OUTPUT)
 
 
 class Winograd(nn.Module):
@@ -30,7 +14,7 @@ class Winograd(nn.Module):
 
     def __init__(self, conv: nn.Conv2d) -> None:
         super().__init__()
-        self.kernels = torch.einsum("pk,oik->pio", KERNEL, conv.weight.double().flatten(2)).float().contiguous()
+        self.kernels = torch.from_numpy(winograd.kernel_spectra(conv.weight.detach().numpy()))
         self.bias = conv.bias
 
     def forward(self, image: Tensor) -> Tensor:
