@@ -30,14 +30,23 @@ BLOCK_EFFECT = 0.8
 class Cohort:
     """Whole-month times, so there are ties; about 60% events; folds stratified by event."""
 
-    def __init__(self, rng: np.random.Generator, log_hazard: np.ndarray, random_folds: bool, repeats: int = 1) -> None:
+    def __init__(
+        self,
+        rng: np.random.Generator,
+        log_hazard: np.ndarray,
+        random_folds: bool,
+        repeats: int = 1,
+        group: np.ndarray | None = None,
+    ) -> None:
         size = len(log_hazard)
         death, censoring = rng.exponential(60 * np.exp(-log_hazard)), rng.uniform(12, 120, size)
         self.time, self.event = np.ceil(np.minimum(death, censoring)), death <= censoring
         self.fold = np.empty((repeats, size), int)
         for fold in self.fold:
             fold[np.lexsort((rng.random(size), self.event))] = np.arange(size) % FOLDS
-        self.random_folds = random_folds
+        if group is not None:
+            self.fold[:] = group % FOLDS
+        self.random_folds, self.group = random_folds, group
         self.training = [
             (repeat, fold == k, RiskSets(self.time[fold != k], self.event[fold != k]))
             for repeat, fold in enumerate(self.fold)
@@ -51,7 +60,7 @@ class Cohort:
             _, residuals, information = sets.derivatives(x[~test][sets.order], np.zeros(x.shape[1]))
             fitted = x @ np.linalg.solve(information, residuals.sum(axis=0))
             risk[repeat, test], high[repeat, test] = fitted[test], fitted[test] > np.median(fitted[~test])
-        return Scored.of(np.arange(len(x)), self.time, self.event, self.fold, risk, high, self.random_folds)
+        return Scored.of(np.arange(len(x)), self.time, self.event, self.fold, risk, high, self.random_folds, self.group)
 
 
 def clinical(rng: np.random.Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -114,6 +123,19 @@ def blocks(rng: np.random.Generator, size: int, seen: bool, effect: float, tissu
     return {"flagged": batch_gap(image, block)[2] < LEVEL}
 
 
+def unseen_blocks(rng: np.random.Generator) -> dict[str, bool]:
+    """Twenty blocks, each with its own look and, unrelated to that, its own hazard. The folds keep them whole."""
+    block = np.arange(330) % 20
+    cohort = Cohort(rng, BLOCK_EFFECT * rng.normal(size=20)[block], False, group=block)
+    image = cohort.cross_validate(rng.normal(size=(330, 5)) + rng.normal(size=(20, 5))[block])
+    interval = mean_c(concordances(image, image.risk), image.inflation).share("c")
+    return {
+        "logrank": group_logrank(image).p < LEVEL,
+        **adjusted_tests(image, clinical(rng, 330)[0]),
+        "C interval misses 0.5": not interval["c_low"] <= 0.5 <= interval["c_high"],
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cohorts", type=int, default=5000, help="for each null; other cases get a fifth")
@@ -135,6 +157,7 @@ def main() -> None:
     run("Prognostic covariates, noise image", many, lambda n: noise_image(rng, n, True))
     run("An image that mirrors stage", many, lambda n: mirror_image(rng, n))
     run("Noise image, three repeats", some, lambda n: noise_image(rng, n, True, repeats=3))
+    run("Folds by block, and blocks that differ", some, lambda _: unseen_blocks(rng))
     run("Power, one feature", some, lambda n: useful_image(rng, 1, n % 2 == 0), 0.75, 1)
     run("Power, with four features of noise", some, lambda n: useful_image(rng, 5, n % 2 == 0), 0.75, 1)
     run("Only the block is prognostic, 330 patients", some, lambda _: blocks(rng, 330, True, BLOCK_EFFECT, 0), 0.9, 1)

@@ -17,11 +17,13 @@ from tmasurv.errors import InputError, Problems
 from tmasurv.launcher.check import check_tables
 from tmasurv.launcher.study import demo_sheet, read_study
 from tmasurv.launcher.machine import available_cores, hold_folder, settle_device
-from tmasurv.launcher.stamps import code_hash, file_stamp, slide_files
+from tmasurv.launcher.stamps import code_hash, file_stamp, require_records, slide_files
 from tmasurv.launcher.stop import stopping_on_mistakes
 
 with stopping_on_mistakes():
     STUDY = read_study(config)
+    if workflow.is_main_process and workflow.dag_settings and not workflow.dag_settings.forceall:
+        require_records()
 config.update(STUDY.config)
 
 DEMO = STUDY.demo

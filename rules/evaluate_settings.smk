@@ -65,7 +65,7 @@ def evaluation_settings(wildcards, runs=RUNS, splits=None):
 
 def figure_settings(script, *modules):
     code = [f"figures.{module}" for module in ("style", "kaplan_meier", *modules)]
-    return tracked(script, code=code, style={**config["figures"], "synthetic": DEMO})
+    return tracked(script, code=[*code, "stats.cautions"], style={**config["figures"], "synthetic": DEMO})
 
 
 TARGETS["evaluate"] += [path for name in ENDPOINTS if RUNS for path in evaluation_targets(f"results/survival/{name}")]

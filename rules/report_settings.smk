@@ -19,7 +19,7 @@ if RUNS or SAVED:
 def report_settings(wildcards):
     return tracked(
         "write_report",
-        ["report", "figures.style", "inputs.names", "strips.bags", "drs.store"],
+        ["report", "figures.style", "stats.cautions", "inputs.names", "strips.bags", "drs.store"],
         [SCRIPTS.parent / "captions" / f"{name}.rst" for name in MAIN_FIGURES],
         config={key: config[key] for key in ("cohort", "repeats", "seed", "training")},
         endpoints=REPORTED,

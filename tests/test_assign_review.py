@@ -15,7 +15,7 @@ from tmasurv.dearray.qupath import write_annotations, write_grid
 from tmasurv.dearray.review import assign_slide
 from tmasurv.detect.corrections import apply_corrections
 from tmasurv.errors import InputError
-from tmasurv.inputs.corrections import pixel_corrections
+from tmasurv.inputs.corrections import check_corrections, pixel_corrections
 from tmasurv.slides.reader import Overview
 
 CORNER = picture_of("..#### .##### ###### #####c")
@@ -109,10 +109,42 @@ def test_two_pins_settle_the_orientation_too(tmp_path):
 def test_a_pin_against_the_slide_stops_until_other_pins_show_that_the_core_drifted(study):
     drifted = f"pin,C3,{study.at('C4')}"
     assert "pins of C3 contradict" in study.correct(drifted).stop()
-    table = study.correct(drifted, f"pin,A3,{study.at('A3')}", f"pin,D1,{study.at('D1')}").table()
+    lines = drifted, f"pin,A3,{study.at('A3')}", f"pin,D1,{study.at('D1')}"
+    assert "pins of C3 name places where other cores lie" in study.correct(*lines).stop()
+    table = study.correct(*lines, f"drop,,{study.at('C3')}").table()
     assert table.x["C3"] == study.places.x["C4"]
     assert table.status["C4"] == "lost"
-    assert list(table.reason[table.index.isna()]) == ["another core is pinned to C3"]
+
+
+def test_one_blank_does_not_settle_the_orientation(tmp_path):
+    # An unlisted marker lies on the map's only blank, and another corner's core is lost.
+    study = Study(tmp_path, section(picture_of(".##### ###### ###### ######"), np.arange(24).reshape(4, 6) != 5))
+    assert "more than one way" in study.stop()
+
+
+def test_a_gap_that_the_map_omits_is_not_taken_for_two_lost_columns(tmp_path):
+    picture = picture_of("####### ####### #####.. #####.. #####..")
+    kept, columns = (picture == "#") & ~np.isin(np.arange(7), [0, 6]), np.array([0, 1, 2, 3, 4, 6.9, 7.9])
+    study = Study(tmp_path, section(picture, kept, places=[np.arange(5), columns]))
+    study.row["orientation"] = "as_drawn"
+    assert "more than one way" in study.stop()
+
+
+def test_with_too_many_fits_to_show_only_the_orientation_is_asked_for(tmp_path):
+    study = Study(tmp_path, section(FULL, np.indices(FULL.shape).min(axis=0) > 0))
+    assert "whatever its offset:\n  in the slide sheet's `orientation` column, write: " in study.stop()
+    study.row["orientation"] = "as_drawn"
+    assert f"pin,B2,{study.at('B2')}" in study.stop()
+
+
+def test_a_grid_serves_its_own_slide_and_lies_outside_the_results(study, monkeypatch):
+    row = study.take_back(study.export()).row
+    check_corrections(row)
+    with pytest.raises(InputError, match="was not made on s2"):
+        check_corrections(row | {"path": "s2.mrxs"})
+    monkeypatch.chdir(study.folder)
+    with pytest.raises(InputError, match="a run would overwrite it"):
+        check_corrections(row | {"corrections": "results/assign/s.qptma"})
 
 
 def test_move_add_and_drop(study):

@@ -210,7 +210,7 @@ def test_a_join_that_matches_few_stops(tmp_path):
     cores = tissue([*patients()["id"][:20], *(f"P{i}_1" for i in range(40))])
     with pytest.raises(InputError, match="Only 20 of the tissue's 60 patients"):
         cohort_of(study(tmp_path, patients()), cores)
-    assert len(cohort_of(study(tmp_path, patients(), {"folds": 3}, min_match=0.3), cores)) == 20
+    assert len(cohort_of(study(tmp_path, patients(), {"folds": 4}, min_match=0.3), cores)) == 20
 
 
 def test_everyone_is_in_a_cohort_or_listed_once(tmp_path):
@@ -302,3 +302,15 @@ def test_cores_that_drs_alone_leaves_out_are_listed(tmp_path):
 def test_a_study_that_applies_a_saved_model_needs_no_folds(tmp_path):
     lines = check_tables(study(tmp_path, patients(9), {"predict": {"model": "amil.safetensors"}}))
     assert "9 patients, 3 events" in lines[-1]
+
+
+def test_a_misspelt_categorical_column_is_an_error(tmp_path):
+    with pytest.raises(InputError, match="no column 'sight'"):
+        check_tables(study(tmp_path, patients(), covariates=["site"], categorical=["sight"]))
+
+
+def test_blocks_that_pick_the_same_cores_are_an_error(tmp_path):
+    write_text(tmp_path / "m.csv", "001,002\n003,004\n")
+    sheet = write_text(tmp_path / "s.csv", "slide,path,map,map_block\na,a.svs,m.csv,1\nb,b.svs,m.csv,2\n")
+    with pytest.raises(InputError, match="same cores for different values of map_block"):
+        check_tables(study(tmp_path, patients(), slides=sheet))

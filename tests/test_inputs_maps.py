@@ -184,3 +184,15 @@ def test_workbooks(tmp_path):
         read(path)
     with pytest.raises(InputError, match=r"sheet Two, cell B1.*as text"):
         read(path, {"map_sheet": "Two"})
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("H-1,H-2|H-3,H-4|H 5,", "H-1,H-2|H-3,H-4|H 5,"),
+        ("Lymph node,|P1,P2|P3,P4", "*,|P1,P2|P3,P4"),
+        ("Lung cohort,2019||P1,P2|P3,P4||Made by,AK", "P1,P2|P3,P4"),
+    ],
+)
+def test_a_short_outer_row_is_told_from_a_note(tmp_path, text, expected):
+    assert shown(read_text(tmp_path, text)) == expected

@@ -235,3 +235,37 @@ def test_core_sheet_is_sorted_and_counts_a_repeated_row_once(tmp_path):
         {"patient": "007", "path": "/a.png", "mpp": 0.5},
         {"patient": "7", "path": "/b.png", "mpp": None},
     ]
+
+
+@pytest.mark.parametrize("row", ["#TMA-1,5,", "# check date,5,"])
+def test_a_row_of_data_that_starts_with_a_hash_is_kept(tmp_path, row):
+    path = write_text(tmp_path / "t.csv", f"id,x,note\n{row}\n# a remark, in two parts\nb,6,\n")
+    assert list(read_table(path, ["id", "x"])["x"]) == ["5", "6"]
+
+
+def test_ditto_marks_swallow_no_row_and_a_note_may_have_two_lines(tmp_path):
+    with pytest.raises(InputError, match="lines 2 to 3: quotes"):
+        read_table(write_text(tmp_path / "t.csv", 'id,x,note\na,1,"\nb,2,"\nc,3,\n'), ["id"])
+    assert len(read_table(write_text(tmp_path / "t.csv", 'id,x,note\na,1,"big,\ntumour"\nc,3,\n'), ["id"])) == 2
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("correction", "corrections"), ("mpp (um)", "mpp")])
+def test_a_misspelt_optional_column_is_not_ignored(tmp_path, typed, meant):
+    with pytest.raises(InputError, match=f"meant as '{meant}'"):
+        read_slides({"slides": write_text(tmp_path / "s.csv", f"slide,path,map,block,{typed}\na,a.svs,m.csv,1,1\n")})
+
+
+def test_a_formula_with_no_stored_value_is_not_an_empty_cell(tmp_path):
+    with pytest.raises(InputError, match="cell B2: the formula"):
+        read_table(write_rows(tmp_path / "t.xlsx", [["id", "x"], ["a", "=1+1"]]), ["id", "x"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [([datetime.date(2020, 3, 4), "25/03/2020"], "swapped their day and month"), (["2020-03-04", "99999"], "99999")],
+)
+def test_dates_that_a_spreadsheet_has_spoilt_are_refused(tmp_path, cells, message):
+    rows = [["start", "end"], *(["2019-01-20", cell] for cell in cells)]
+    table = read_table(write_rows(tmp_path / "t.xlsx", rows), ["start", "end"])
+    with pytest.raises(InputError, match=message):
+        days_between(table["start"], table["end"], None)

@@ -17,6 +17,7 @@ from tmasurv.cohort.risks import write_risks
 from tmasurv.cohort.stored import write_cohort, write_covariates
 from tmasurv.errors import InputError
 from tmasurv.stats.columns import analysis_columns
+from tmasurv.stats.concordance import concordance_within
 from tmasurv.stats.curves import fit_curves
 from tmasurv.stats.evaluation import evaluate
 from tmasurv.stats.kaplan_meier import time_ticks
@@ -321,3 +322,17 @@ def test_mistakes_in_the_settings_are_all_named():
         check_analysis(patients()[1], analysis, ["amil"])
     for words in ("'drs' is not run", "'IV'. Use one of: 'I', 'II', 'III'", "sex.bands", "score 'low' has no meaning"):
         assert words in str(raised.value)
+
+
+def test_with_fold_groups_the_groups_are_the_strata_and_a_batch():
+    base = study()
+    fold = base.runs[0].risks.query("test").set_index("patient")["fold"]
+    cohort = base.cohort.assign(group=fold + base.cohort["block"]).drop(columns="block")
+    grouped = replace(base, cohort=cohort, random_folds=False)
+    assert len(set(grouped.tested.strata(0))) == 15
+    assert list(evaluate(grouped)["batches"]["batch"]) == ["fold group"]
+
+
+def test_a_tiny_fold_hardly_moves_the_mean_c():
+    fold, time = np.repeat([0, 1], [100, 3]), np.arange(103.0)
+    assert 0.5 < concordance_within(time, np.ones(103, bool), -time * fold, fold).value < 0.56

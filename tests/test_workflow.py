@@ -82,6 +82,11 @@ def test_external_validation_leaves_out_training_patients_and_flags_a_shift(fini
     assert read_result(tmp_path / "results/predict/predictions.csv").far_from_training.mean() > 0.3
 
 
+def test_results_copied_without_their_records_are_not_taken_for_up_to_date(finished, tmp_path):
+    shutil.copytree(finished, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
+    assert "no record of how it was made" in snakemake(tmp_path / "copy", fails=True)
+
+
 def test_a_table_alone_runs_the_clinical_models_from_a_configfile(conda, tmp_path):
     write_study(
         tmp_path, cohort={key: value for key, value in COHORT.items() if key != "patient"}, models=["cph"], holdout=0.33

@@ -1,7 +1,9 @@
 """What every rule's script does first."""
 
+import errno
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -17,8 +19,11 @@ def start(snakemake: Any) -> dict[str, Any]:
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         mistake = isinstance(error, InputError)
         message = f"\n{error}\n" if mistake else "".join(traceback.format_exception(kind, error, trace))
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            message = "\nThe disk is full. Make room, and run the same command again.\n"
         print(message, file=sys.stderr)
-        log.write_text(message, encoding="utf-8")
+        with suppress(OSError):
+            log.write_text(message, encoding="utf-8")
 
     sys.excepthook = report
     return dict(snakemake.params.settings)

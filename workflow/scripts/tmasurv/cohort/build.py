@@ -14,14 +14,14 @@ EXCLUSION_COLUMNS = ["kind", "endpoint", "slide", "position", "patient", "reason
 
 
 def build_cohort(endpoint: str, cores: pd.DataFrame | None, config: dict[str, Any]) -> pd.DataFrame:
-    """time, event, folds and block, by patient. A table with no IDs also gets each patient's row in it."""
+    """time, event, folds, block and any group, by patient. A table with no IDs also gets each patient's row in it."""
     cohort = config["cohort"]
     clinical = read_clinical(cohort)
     joined = join(clinical, cores, cohort)
     patients, _ = with_outcome(joined, clinical, endpoint, cohort)
     trained = cohort["endpoints"][endpoint].get("trained_on") or endpoint
     folds = make_folds(with_outcome(joined, clinical, trained, cohort)[0], trained, config)
-    table = patients[["time", "event"]].join(folds).join(patients["block"])
+    table = patients[["time", "event"]].join(folds).join(patients.filter(["block", "group"]))
     return table if cohort.get("patient") else table.assign(row=clinical.rows)
 
 

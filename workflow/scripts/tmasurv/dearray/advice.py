@@ -2,7 +2,7 @@
 
 import csv
 import io
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,42 +13,51 @@ from tmasurv.dearray.lines import OFF_MAP
 MOST_CHOICES = 8
 
 
-@dataclass(frozen=True)
-class Choice:
-    candidate: Candidate
-    cells: np.ndarray  # of the cores that are evidence
-    pins: list[int]  # which of those cores to pin
-
-
-def choices(match: Match) -> list[Choice]:
+def choices(match: Match) -> list[Candidate]:
     """The plausible candidates that differ in more than a few cores, and any better one that the sheet rules out."""
     first_of_each = {candidate.orientation: candidate for candidate in reversed(match.plausible)}
-    found: list[Choice] = []
+    found: list[tuple[Candidate, np.ndarray]] = []
     for candidate in [match.best, match.candidates[0], *reversed(first_of_each.values()), *match.plausible]:
         cells = candidate.cells(match.crossings)
-        if all((cells != choice.cells).mean() > FEW for choice in found):
-            found.append(Choice(candidate, cells, _corner_cores(match, cells)))
-    return found[:MOST_CHOICES]
+        if all((cells != other).mean() > FEW for _, other in found):
+            found.append((candidate, cells))
+    return [candidate for candidate, _ in found]
 
 
-def _corner_cores(match: Match, cells: np.ndarray) -> list[int]:
-    """Cores in the four corners fix the orientation, and the offset of the sectors on either side of a gap."""
-    usable = np.flatnonzero((cells != OFF_MAP) & (match.kinds.ravel()[cells] != "blank"))
-    if not len(usable):
+def _pin_lines(match: Match, candidate: Candidate) -> list[str]:
+    """The four corners, which fix the orientation and the sectors' offsets, and a core against each rival left."""
+    cells = candidate.cells(match.crossings)
+    differing = np.array([other.cells(match.crossings) != cells for other in match.plausible])
+    is_rival = differing.mean(axis=1) > FEW
+    # The user is not shown the fits that differ in a few cores, so cannot vouch for those.
+    usable = (cells != OFF_MAP) & (match.kinds.ravel()[cells] != "blank") & ~differing[~is_rival].any(axis=0)
+    if not usable.any():
         return []
-    corners = usable[(match.crossings[usable] @ [[-1, 1, -1, 1], [-1, -1, 1, 1]]).argmax(axis=0)]
-    return [core for core in dict.fromkeys(corners.tolist()) if match.pins[core] == OFF_MAP]
+    pinned = match.pins != OFF_MAP
+    outward = match.crossings @ [[-1, 1, -1, 1], [-1, -1, 1, 1]]
+    pinned[np.flatnonzero(usable)[outward[usable].argmax(axis=0)]] = True
+    for rival in differing[is_rival] & usable:
+        if not (rival & pinned).any():
+            pinned[np.flatnonzero(rival)[:1]] = True
+    new = pinned & (match.pins == OFF_MAP)
+    names, centres = match.positions.position[cells[new]], match.centres[match.evidence][new]
+    return [_csv_line("pin", name, round(x), round(y)) for name, (x, y) in zip(names, centres, strict=True)]
 
 
-def advice(match: Match, options: list[Choice], corrections: str | None) -> str:
-    lines = []
-    for number, choice in enumerate(options, start=1):
-        orientation = choice.candidate.orientation
+def advice(match: Match, options: list[Candidate], corrections: str | None) -> str:
+    lines, hidden = [], {candidate.orientation for candidate in options[MOST_CHOICES:]}
+    for number, candidate in enumerate(options[:MOST_CHOICES], start=1):
+        orientation = candidate.orientation
+        state_it = f"  in the slide sheet's `orientation` column, write: {orientation}"
+        if match.orientation == "auto" and orientation in hidden:
+            lines += [f"If candidate {number} has the right orientation, whatever its offset:", state_it]
+            lines.append("  The next run then offers that orientation's offsets.")
+            continue
         lines.append(f"If candidate {number} ({orientation}) is right:")
-        first_of_its_kind = all(other.candidate.orientation != orientation for other in options[: number - 1])
+        first_of_its_kind = all(other.orientation != orientation for other in options[: number - 1])
         by_orientation = first_of_its_kind and objection(replace(match, orientation=orientation)) is None
         if by_orientation or match.orientation not in ("auto", orientation):
-            lines.append(f"  in the slide sheet's `orientation` column, write: {orientation}")
+            lines.append(state_it)
         if by_orientation:
             continue
         if corrections:
@@ -56,9 +65,11 @@ def advice(match: Match, options: list[Choice], corrections: str | None) -> str:
         else:
             lines.append("  save these lines as a CSV file, and name it in the slide sheet's `corrections` column:")
             lines.append("    action,position,x,y")
-        for core in choice.pins:
-            x, y = match.centres[match.evidence][core]
-            lines.append("    " + _csv_line("pin", match.positions.position[choice.cells[core]], round(x), round(y)))
+        lines += [f"    {line}" for line in _pin_lines(match, candidate)]
+    if hidden and match.orientation != "auto":
+        lines.append(
+            f"{len(options) - MOST_CHOICES} more fits are not shown. If none is right, pin cores that you know."
+        )
     return "\n".join(lines)
 
 

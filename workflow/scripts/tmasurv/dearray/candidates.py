@@ -11,6 +11,7 @@ from tmasurv.dearray.orientations import ORIENTATIONS, as_scanned
 CLEAR = float(np.log(1000))  # the lead that makes one candidate clearly better than another
 PIN = 2.2 * CLEAR  # enough to turn the worst plausible candidate into the only one
 LOSS_RANGE = (0.05, 0.45)
+WIDE_GAP = 2.5  # pitches; a gap is likelier than two lost lines side by side
 
 
 @dataclass(frozen=True)
@@ -90,4 +91,5 @@ def _omits_gaps(lattice: Lattice, counts: list[np.ndarray], blank: np.ndarray) -
     gaps = [np.diff(places[count >= 3]) for places, count in zip(lattice.spaced, counts, strict=True)]
     uneven = any(((gap > SECTOR_GAP) & (abs(gap - gap.round()) > 0.2)).any() for gap in gaps)
     spans = sorted(gap.round().sum() + 1 for gap in gaps)
-    return uneven or bool((np.array(spans) > sorted(blank.shape)).any())
+    wide = any((np.diff(places) > WIDE_GAP).any() for places in lattice.spaced)
+    return uneven or wide or bool((np.array(spans) > sorted(blank.shape)).any())

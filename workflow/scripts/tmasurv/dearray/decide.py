@@ -10,11 +10,12 @@ from scipy.special import bdtrc
 
 from tmasurv.dearray.candidates import CLEAR, Candidate, weigh_candidates
 from tmasurv.dearray.lattice import SECTOR_GAP, Lattice, fit_lattice
-from tmasurv.dearray.lines import OFF_MAP, TISSUE_ON_BLANK
+from tmasurv.dearray.lines import OFF_MAP
 
 FEW = 0.05  # candidates may differ on this share of the cores, or on two; those are then uncertain
 PINS_TO_INSIST = 2  # overrule a bad fit
-MOST_MARKERS_IN_LINE = 3
+STRAY_ON_BLANK = 0.005
+MOST_MARKERS_IN_LINE = 3  # or half a line, if a gap parts them from the array
 MOST_LOST_LINES = 2
 MOST_OFF_LATTICE = 0.2
 FEWEST_KEPT = 1 / 3
@@ -88,6 +89,11 @@ def objection(match: Match) -> str | None:
             f"the pins of {', '.join(match.positions.position[match.pins[others]])} contradict the rest of the slide. "
             "Correct them. If those cores have drifted, also pin a larger number of cores that are in place"
         )
+    if (taken := others & np.isin(match.pins, cells[~pinned])).any():
+        return (
+            f"the pins of {', '.join(match.positions.position[match.pins[taken]])} name places where other cores lie. "
+            "Correct them. If they are right, pin or drop those other cores too"
+        )
     if match.candidates[0].score - match.best.score >= CLEAR:
         better = match.candidates[0].orientation
         return f"the slide contradicts its orientation {match.orientation}: {better} fits far better"
@@ -111,12 +117,18 @@ def _bad_fit(match: Match, cells: np.ndarray) -> str | None:
 
     on_blanks = on_map[blank.ravel()[on_map]]
     blanks = blank[~blank.all(axis=1)][:, ~blank.all(axis=0)].sum()  # separators aside
-    if len(on_blanks) and bdtrc(len(on_blanks) - 1, blanks, TISSUE_ON_BLANK) < np.exp(-CLEAR):
+    if len(on_blanks) and bdtrc(len(on_blanks) - 1, blanks, STRAY_ON_BLANK) < np.exp(-CLEAR):
         return f"there is tissue at its blanks {', '.join(match.positions.position[on_blanks[:12]])}"
 
     for axis, name in enumerate(("column", "row")):
-        beyond = np.bincount(match.crossings[:, axis], minlength=len(best.lines[axis]))[best.lines[axis] == OFF_MAP]
-        if beyond.max(initial=0) > MOST_MARKERS_IN_LINE:
+        counts, paired = (
+            np.bincount(match.crossings[:, axis], minlength=len(best.lines[axis])),
+            best.lines[axis] != OFF_MAP,
+        )
+        places = match.lattice.spaced[axis]
+        apart = abs(places[:, None] - places[paired]).min(axis=1) > SECTOR_GAP
+        markers = (counts <= MOST_MARKERS_IN_LINE) | (apart & (counts <= best.grid.shape[axis] / 2))
+        if (beyond := counts[~paired & ~markers]).size:
             return f"the slide has a {name} of {beyond.max()} cores that the map lacks"
         lost = np.setdiff1d(np.flatnonzero(expected.ravel()[best.grid].sum(axis=axis) > 2), best.lines[axis])
         if len(lost) > MOST_LOST_LINES:

@@ -8,7 +8,7 @@ BEAM = 60  # pairings kept for each axis
 WINDOW = 3  # the next paired line is among this many: strays may found lines inside a sector gap
 
 # Chances. The scores are log likelihood ratios, against a slide that has lost every core.
-TISSUE_ON_BLANK = 0.005
+TISSUE_ON_BLANK = 0.02  # so that one core never decides: labs leave their marker core off the map
 MARKER_LINE, MARKER = 0.015, 0.1  # a line that the map lacks, and each core of it
 INNER_STRAY = 0.02
 TORN_LINE = 0.03  # a line that has lost cores wholesale

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tmasurv.dearray.advice import advice, choices
+from tmasurv.dearray.advice import MOST_CHOICES, advice, choices
 from tmasurv.dearray.assign import Assignment, assign_cores
 from tmasurv.dearray.decide import Match, objection
 from tmasurv.dearray.pictures import draw_candidates, save_small
@@ -37,14 +37,15 @@ def assign_slide(
         return assign_cores(match, match.best, dropped)
 
     options = choices(match)
-    shown = [(assign_cores(match, o.candidate, dropped, on_trial=True), o.candidate.score) for o in options]
+    shown = [(assign_cores(match, option, dropped, on_trial=True), option.score) for option in options[:MOST_CHOICES]]
     save_small(draw_candidates(overview, shown, f"Slide {row['slide']}"), picture)
     write_grid(shown[0][0], row["path"], overview.origin, grid)
     raise InputError(
         f"Slide {row['slide']} stopped, with the map {row['map']}: {reason}.\n"
         f"Compare the candidates in {picture} with what you know of the block.\n"
         f"{advice(match, options, row['corrections'])}\n"
-        f"Or open {grid} (candidate 1, unconfirmed) in QuPath, correct it, and name the export as the corrections."
+        f"Or open {grid} (candidate 1, unconfirmed) in QuPath, correct it, export it outside results/, "
+        "and name that file as the corrections."
     )
 
 

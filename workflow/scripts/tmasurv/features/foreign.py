@@ -23,7 +23,7 @@ NOTES = {
 
 def _read_h5(path: Path) -> tuple[Any, dict[str, Any]]:
     with h5py.File(path) as file:
-        names = [name for name in DATASETS if name in file]
+        names = [name for name in DATASETS if isinstance(file.get(name), h5py.Dataset)]
         if not names:
             raise InputError(f"{path} has no dataset `features` or `feats`, only: {', '.join(file)}.")
         attrs = {**file.attrs, **(file["coords"].attrs if "coords" in file else {}), **file[names[0]].attrs}
@@ -43,7 +43,8 @@ def _read_pt(path: Path) -> tuple[Any, dict[str, Any]]:
 
 
 def _read_npy(path: Path) -> tuple[Any, dict[str, Any]]:
-    return np.load(path), {}
+    with path.open("rb") as file:
+        return np.lib.format.read_array(file), {}
 
 
 READERS = {".h5": _read_h5, ".hdf5": _read_h5, ".pt": _read_pt, ".pth": _read_pt, ".npy": _read_npy}

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tmasurv.figures.style import GREY, Style, interval_text, p_text, short
+from tmasurv.stats.cautions import FEW_AT_LEVEL, NOT_PROPORTIONAL
 
 ROW = 0.17
 PLOT_WIDTH = 1.35
@@ -14,6 +15,14 @@ TEXT_WIDTH = 1.75
 WIDEST = 20.0
 # A covariate with more levels than fit here is read in the table.
 MAX_ROWS = 120
+MARKS = {
+    "*": (NOT_PROPORTIONAL, "The hazards do not seem proportional."),
+    "†": (FEW_AT_LEVEL, "Too few events to rely on."),
+}
+
+
+def _marks(row: pd.Series) -> list[str]:
+    return [mark for mark, (note, _) in MARKS.items() if note in str(row["note"])]
 
 
 def _draw_ratio(axes: Axes, line: int, row: pd.Series, limits: tuple[float, float], colour: str) -> None:
@@ -27,8 +36,7 @@ def _draw_ratio(axes: Axes, line: int, row: pd.Series, limits: tuple[float, floa
     for beyond, limit, arrow in ((ends[0] < limits[0], limits[0], "<"), (ends[1] > limits[1], limits[1], ">")):
         if beyond:
             axes.plot(limit, line, arrow, color=colour, markersize=3, clip_on=False)
-    drifts = " *" if row["proportional_p"] < 0.05 else ""
-    axes.text(1.05, line, interval_text(row, "hazard_ratio") + drifts, beside)
+    axes.text(1.05, line, " ".join([interval_text(row, "hazard_ratio"), *_marks(row)]), beside)
     axes.text(1.0 + (TEXT_WIDTH - 0.12) / PLOT_WIDTH, line, p_text(row["p"]), beside, ha="right")
 
 
@@ -69,6 +77,7 @@ def draw_forest(table: pd.DataFrame, name: str, style: Style) -> Figure:
         figure.text(first / size[0], y, level, va="center")
     figure.text(first / size[0], (0.66 + height) / size[1], "Level (patients)")
     figure.text(0.08 / size[0], 1 - 0.08 / size[1], short(name, 45), va="top", weight="bold")
-    if (table["proportional_p"] < 0.05).any():
-        figure.text(0.08 / size[0], 0.06 / size[1], "* The hazards do not seem proportional.", size="small")
+    used_marks = sorted({mark for _, row in table.iterrows() for mark in _marks(row)})
+    key = "   ".join(f"{mark} {MARKS[mark][1]}" for mark in used_marks)
+    figure.text(0.08 / size[0], 0.06 / size[1], key, size="small")
     return figure

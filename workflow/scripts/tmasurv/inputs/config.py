@@ -56,6 +56,10 @@ def _explain(error: ValidationError) -> list[str]:
     if error.validator == "enum":
         hint = _hint(str(error.instance), [str(choice) for choice in error.validator_value], {})
         return [f"Config: `{place[:-1]}` cannot be `{error.instance}`. {hint}"]
+    if error.validator == "type" and error.validator_value == "array" and not isinstance(error.instance, dict):
+        return [f"Config: `{place[:-1]}` must be a list. Write it as [{error.instance}]."]
+    if error.validator == "pattern":
+        return [f"Config: `{place[:-1]}` cannot be `{error.instance}`. {error.schema.get('description', '')}".strip()]
     return [f"Config: {f'`{place[:-1]}`: ' if place else ''}{error.message}."]
 
 

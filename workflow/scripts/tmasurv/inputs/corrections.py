@@ -3,9 +3,11 @@
 import csv
 import io
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pandas as pd
 
@@ -51,6 +53,22 @@ def read_corrections(path: str | None) -> list[Correction]:
     return _read_grid(path) if is_qupath_grid(path) else _read_actions(path)
 
 
+def check_corrections(row: SlideRow) -> None:
+    """They must be readable, safe from the pipeline, and, for a QuPath grid, made on this slide."""
+    if (path := row["corrections"]) is None:
+        return
+    if Path(path).resolve().is_relative_to(Path("results").resolve()):
+        raise InputError(f"{path} lies under results/, where a run would overwrite it. Move it elsewhere.")
+    read_corrections(path)
+    if is_qupath_grid(path):
+        heading, slide = unquote(" ".join(_grid_text(path).splitlines()[:2])), Path(row["path"])
+        if not re.search(rf"(?<![\w-]){re.escape(slide.stem)}(?![\w-])", heading, re.IGNORECASE):
+            raise InputError(
+                f"{path} was not made on {slide.name}, and a grid serves one slide only. "
+                "If the slide has been renamed, write its new name on the file's second line."
+            )
+
+
 def pixel_corrections(row: SlideRow) -> list[dict[str, Any]]:
     """The corrections that change which pixels are a core's, and nothing else: any change here encodes again."""
     try:
@@ -93,9 +111,12 @@ def _action(cells: dict[str, str], place: str) -> Correction:
     return Correction(action, place, position=cells.get("position", ""), **numbers)
 
 
+def _grid_text(path: str) -> str:
+    return Path(path).read_text(encoding="utf-8", errors="replace")
+
+
 def _read_grid(path: str) -> list[Correction]:
-    text = Path(path).read_text(encoding="utf-8", errors="replace")
-    lines = list(csv.reader(io.StringIO(text), delimiter="\t", quoting=csv.QUOTE_NONE))
+    lines = list(csv.reader(io.StringIO(_grid_text(path)), delimiter="\t", quoting=csv.QUOTE_NONE))
     header = next((i for i, cells in enumerate(lines) if set(QPTMA_COLUMNS[:-1]) <= set(cells)), None)
     if header is None:
         raise InputError(f"{path}: no table of {', '.join(QPTMA_COLUMNS)}. Export the TMA data from QuPath again.")

@@ -7,10 +7,12 @@ from datetime import date, datetime
 import pandas as pd
 
 from tmasurv.errors import Problems
+from tmasurv.inputs.files import DateCell
 from tmasurv.inputs.values import DASHES, place, quoted
 
 CLOCK = re.compile(r"[ T,]+\d{1,2}:\d\d.*")
 SPREADSHEET_EPOCH = date(1899, 12, 30).toordinal()
+LAST_DAY = date(2100, 1, 1).toordinal()  # later ones, such as 99999 and 9999-12-31, stand for "not yet"
 NAMED = [f"{order} {year}" for order in ("%d %b", "%d %B", "%b %d", "%B %d") for year in ("%Y", "%y")]
 FORMATS = {
     "day_first": ["%Y %m %d", "%d %m %Y", "%d %m %y", "%Y %b %d", *NAMED],
@@ -35,10 +37,22 @@ def _readings(text: str) -> dict[str, int]:
     return found
 
 
+def _is_half_converted(column: pd.Series) -> bool:
+    """A spreadsheet that expects the other order swaps day and month where it can, and leaves the rest as text."""
+    converted = [cell for cell in column if isinstance(cell, DateCell)]
+    left = [cell for cell in column if not isinstance(cell, DateCell) and re.match(r"\d\d?\D\d\d?\D", cell)]
+    swappable = all(cell[8:10] <= "12" for cell in converted)
+    return bool(converted and left) and swappable and all(len(_readings(cell)) == 1 for cell in left)
+
+
 def days_between(start: pd.Series, end: pd.Series, order: str | None) -> pd.Series:
     """Days from one column's dates to the other's. One order of day and month must fit both columns."""
     columns = [column[column.notna() & ~column.isin(DASHES)] for column in (start, end)]
-    options = {text: _readings(text) for column in columns for text in set(column)}
+    options = {
+        text: {name: day for name, day in _readings(text).items() if day < LAST_DAY}
+        for column in columns
+        for text in set(column)
+    }
     fits = {name: sum(name in option for option in options.values()) for name in FORMATS}
     chosen = order or max(FORMATS, key=fits.__getitem__)
     problems = Problems()
@@ -49,6 +63,11 @@ def days_between(start: pd.Series, end: pd.Series, order: str | None) -> pd.Seri
             problems.add(
                 f"{place(stray)}: {quoted(stray)} is not a whole date, written as the others are. "
                 "Write it like 2020-12-31, or empty the cell."
+            )
+        elif _is_half_converted(column):
+            problems.add(
+                f"{place(column)}: only the dates with a day up to 12 are date cells, so the spreadsheet may have "
+                "swapped their day and month. Import the column again, as text."
             )
         elif not doubtful.empty and not order and len(set(fits.values())) == 1:
             problems.add(

@@ -20,6 +20,7 @@ MAX_CELLS = 20_000_000
 HEAD = 100  # the header is among this many filled rows
 DELIMITERS = "\t;,|"
 WORKBOOKS = (".xlsx", ".xlsm")
+UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*</f>(<v ?/>|<v></v>)?</c>')
 PADDING = " \0\t\r\n\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 
 Rows = dict[int, list[str]]  # the rows that hold anything, by their number in the file
@@ -62,7 +63,13 @@ def _split(path: Path, lines: list[str], delimiter: str, strict: bool = False) -
     try:
         for number, row in enumerate(reader, start=1):
             if strict and reader.line_num > start + 1:  # a stray quote would swallow the rows below it
-                list(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
+                joined = lines[start : reader.line_num]
+                list(csv.reader(joined, reader.dialect, strict=True))
+                if all(line.count(delimiter) >= len(row) - 1 > 0 for line in joined if line.strip()):
+                    raise InputError(
+                        f'{path}, lines {start + 1} to {reader.line_num}: quotes (") join these rows into one. '
+                        "Remove the quotes, or the line breaks between them."
+                    )
             start = reader.line_num
             yield number, [_clean(cell) for cell in row]
     except csv.Error:
@@ -126,11 +133,23 @@ def _pick_sheet(path: Path, sheets: list[Any], name: str | None, fits: Fits, set
             if sheet.title.strip().casefold() == str(name).strip().casefold():
                 return sheet
         raise InputError(f"{path} has no sheet '{name}'. Its sheets are: {', '.join(s.title for s in sheets)}.")
-    fitting = [s for s in sheets if s.sheet_state == "visible" and fits(_filled(path, _sheet_rows(s), HEAD))]
+    sheets = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
+    fitting = [sheet for sheet in sheets if fits(_filled(path, _sheet_rows(sheet), HEAD))]
     if len(fitting) > 1:
         titles = ", ".join(sheet.title for sheet in fitting)
         raise InputError(f"{path} has several sheets that could be meant: {titles}. {setting}.")
     return (fitting or sheets)[0]
+
+
+def _require_computed(path: Path, sheet: Any) -> None:
+    """A script writes a formula without its value, which openpyxl cannot tell from an empty cell."""
+    with sheet._get_source() as source:
+        xml = source.read()
+    if b"</f>" in xml and (found := UNCOMPUTED.search(xml)):
+        raise InputError(
+            f"{path}, cell {found[1].decode()}: the formula has no stored value. "
+            "Open the file in a spreadsheet and save it."
+        )
 
 
 def read_workbook(path: Path, name: str | None, fits: Fits, setting: str, merged: bool) -> Rows:
@@ -144,6 +163,7 @@ def read_workbook(path: Path, name: str | None, fits: Fits, setting: str, merged
         with warnings.catch_warnings(action="ignore", category=UserWarning), path.open("rb") as file:
             with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
                 sheet = _pick_sheet(path, book.worksheets, name, fits, setting)
+                _require_computed(path, sheet)
                 rows = _filled(path, _sheet_rows(sheet))
             # Only the slow mode tells of merged cells.
             return _fill_merged(rows, openpyxl.load_workbook(file)[sheet.title].merged_cells.ranges) if merged else rows

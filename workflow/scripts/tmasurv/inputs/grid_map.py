@@ -37,7 +37,7 @@ def _resembles(text: str, series: set[str]) -> bool:
     return any(re.fullmatch(re.escape(known) + (r"\S*" if known.strip("9") else ""), shape(text)) for known in series)
 
 
-def _is_note(line: pd.Series, series: set[str], apart: bool) -> bool:
+def _is_note(line: pd.Series, series: set[str], apart: bool, attached_below: bool) -> bool:
     """A title or a footnote, as opposed to a row with few cores.
 
     `series` has the shapes of the map's IDs. A line is `apart` if it has no filled row next to it.
@@ -48,14 +48,16 @@ def _is_note(line: pd.Series, series: set[str], apart: bool) -> bool:
     if texts[0].startswith("# ") or texts[0].endswith(":"):
         return True
     if len(texts) > 1:
-        return bool(TITLE.search(texts[0])) and not series.intersection(map(shape, texts))
+        prose = apart and " " in texts[0] and not (has_digit(texts[0]) or CONTROL.search(texts[0]))
+        return bool(TITLE.search(texts[0]) or prose) and not series.intersection(map(shape, texts))
     if TITLE.search(texts[0]) or isinstance(texts[0], DateCell):
         return True
     words = len(texts[0].split())
     if CONTROL.search(texts[0]) or is_missing(texts[0]):
         return words > 3
     if has_digit(texts[0]):
-        return words > max((len(known.split()) for known in series), default=1)
+        # Right under the grid, "H19 105" is an ID with a slip in it.
+        return words > max([1 + attached_below, *(len(known.split()) for known in series)])
     return words > 1 or (apart and len(texts[0]) > 1)
 
 
@@ -64,8 +66,8 @@ def _without_notes(cells: pd.DataFrame) -> pd.DataFrame:
         others = cells.drop(index=number)
         several = others[[len(set(filter(None, row))) > 1 for row in others.to_numpy()]]
         series = set(filter(has_digit, shapes(others if several.empty else several)))
-        apart = not (cells.reindex([number - 1, number + 1], fill_value="") != "").any(axis=None)
-        return _is_note(cells.loc[number], series, apart)
+        above, below = (cells.reindex([number - 1, number + 1], fill_value="") != "").any(axis=1)
+        return _is_note(cells.loc[number], series, not (above or below), above and not below)
 
     filled = list(cells.index[(cells != "").any(axis=1)])
     for edge in (0, -1):

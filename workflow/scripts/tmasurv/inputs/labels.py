@@ -12,7 +12,8 @@ from tmasurv.inputs.reader import read_table
 from tmasurv.inputs.values import DASHES, among, is_missing, quoted, value_key
 
 CONTROL = re.compile(
-    r"(?<![a-z])(control|ctrl|marker|orientation|tonsil|placenta|liver|kidney|spleen|appendix|muscle|normal)s?(?![a-z])",
+    r"(?<![a-z])(control|ctrl|marker|orientation|normal"
+    r"|tonsil|placenta|liver|kidney|spleen|appendix|muscle|lymph node)s?(?![a-z])",
     re.IGNORECASE,
 )
 

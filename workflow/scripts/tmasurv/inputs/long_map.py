@@ -59,9 +59,11 @@ def long_columns(cells: pd.DataFrame, stated: dict[str, str | None]) -> dict[str
     headed = not any(map(has_digit, top)) and any(HEADING.search(cell) for cell in top[1:]) and max(map(len, top)) > 2
     headed = headed and not re.fullmatch(r"(col(umn)?\W*[a-z]\b\W*)+", " ".join(top[1:]), re.IGNORECASE)
     if headed or sum(_lists_positions(cells[column]) for column in cells) == 1:
+        wanted = [name for name in stated.values() if name]
         raise InputError(
             f"{cells.attrs['source']} looks like a list of positions, but its columns were not found in "
-            f"{quoted(top)}. Head them position and patient, or name them in cohort.map_columns. "
+            f"{quoted(top or rows[0])}. Head them position and patient, or name them in cohort.map_columns"
+            f"{f', which now has {quoted(wanted)}' if wanted else ''}. "
             "If it is a grid, give its cells as map_range in the slide sheet."
         )
     return None

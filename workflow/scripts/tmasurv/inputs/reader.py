@@ -14,7 +14,7 @@ from tmasurv.inputs.names import local_path
 from tmasurv.inputs.values import is_missing, readings, shown_mark, some
 
 ONE_SHEET = "Keep only one of them"
-COMMENT = re.compile(r"#(?!N/A|\S*[!?]$|\s*\w*\d\S*$)")  # but #REF! is a value, and #12 an ID
+COMMENT = re.compile(r"#(?!N/A|\S*[!?]$|\s*\S*\d\S*$)")  # but #REF! is a value, and #12 an ID
 UNIT = re.compile(r"[(\[].*[)\]]|units?|days|weeks|months|years|[uµμmc]m(/px)?|%|-", re.IGNORECASE)
 TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|median):?", re.IGNORECASE)
 FOOTNOTE = re.compile(r"\*|\S+\s+\S+\s+\S|.*:")
@@ -81,14 +81,30 @@ def _no_column(source: str, column: str, header: list[str]) -> str:
     return f"{source} has no column '{column}'. {hint}"
 
 
+def _misspelt(source: str, header: list[str], columns: list[str], optional: list[str]) -> list[str]:
+    """An optional column under a slightly wrong name would be ignored, and the user's setting with it."""
+    absent = {name_key(name): name for name in optional if name_key(name) not in map(name_key, header)}
+    unused = [cell for cell in header if name_key(cell) not in map(name_key, [*columns, *optional])]
+    return [
+        f"{source} has a column '{cell}', which is not read. If it is meant as '{absent[key]}', name it so. "
+        "If not, give it a name less like that."
+        for cell in unused
+        for key in difflib.get_close_matches(name_key(re.sub(r"[(\[].*", "", cell)), absent, n=1, cutoff=0.82)
+    ]
+
+
+def _is_comment(cells: list[str], width: int) -> bool:
+    """A remark in a row's first column does not make the row one."""
+    prose = len(cells) < width and cells[0].startswith("# ") and not re.search(r"\d", "".join(cells[1:]))
+    return bool(COMMENT.match(cells[0])) and (prose or len(cells) == 1 < width)
+
+
 def _body(rows: files.Rows, top: int) -> files.Rows:
     """The rows under the header, without comments, units, repeats of the header, totals and closing notes."""
     filled = {number: list(filter(None, row)) for number, row in rows.items() if number >= top}
     width = len(filled.pop(top))
     numbers = [
-        number
-        for number, cells in filled.items()
-        if rows[number] != rows[top] and not (len(cells) < width and COMMENT.match(rows[number][0]))
+        number for number, cells in filled.items() if rows[number] != rows[top] and not _is_comment(cells, width)
     ]
     if numbers and all(map(UNIT.fullmatch, filled[numbers[0]])) and not all(map(is_missing, filled[numbers[0]])):
         numbers.pop(0)
@@ -125,13 +141,15 @@ def read_table(
     Missing values are NA, as is an optional column that the file lacks. Columns in `raw` keep their text as it is.
     `attrs` says where the table is from, for messages, and how it writes numbers.
     """
-    columns, raw = list(dict.fromkeys(columns)), set(raw)
+    columns, optional, raw = list(dict.fromkeys(columns)), list(optional), set(raw)
     rows, about = _read_rows(path, sheet, lambda head: bool(head) and not _header(head, columns)[1], sheet_setting)
     source = str(about["source"])
     top, lacking = _header(rows, columns)
     if lacking:
         raise InputError(*(_no_column(source, column, rows[top]) for column in lacking))
     header, body = rows[top], _body(rows, top)
+    if misspelt := _misspelt(source, header, columns, optional):
+        raise InputError(*misspelt)
     if about["delimiter"] and (long := [number for number, row in body.items() if any(row[len(header) :])]):
         raise InputError(
             f"{source}, row {some(long)}: more cells than the header has, so values may be in the wrong columns. "

@@ -10,7 +10,8 @@ from tmasurv.inputs.names import file_name
 from tmasurv.inputs.values import among, levels, quoted, require_values, value_key
 
 MAX_FOLDS = 50
-MIN_EVENTS = 2  # to fit a model, or to score a hold-out
+MIN_TRAINING_EVENTS = 5  # one for each inner fold
+MIN_TEST_EVENTS = 2  # in a hold-out
 TRAIN, TEST = ("train", "training"), ("test", "testing", "validation", "val", "holdout")
 
 
@@ -97,15 +98,15 @@ def require_enough(patients: pd.DataFrame, endpoint: str, config: dict[str, Any]
             test = patients["fold"] == split.fold
             if not test.any():
                 raise InputError(f"{whole}, and none is in fold '{split.fold}'. Leave it out with cohort.keep.")
-            sides = [~test, test] if split == HOLDOUT else [~test]
-            if min(patients["event"][side].sum() for side in sides) < MIN_EVENTS:
+            tested = patients["event"][test].sum()
+            if events - tested < MIN_TRAINING_EVENTS or (split == HOLDOUT and tested < MIN_TEST_EVENTS):
                 raise InputError(
-                    f"{whole} and {events} events, of which {patients['event'][test].sum():.0f} are in fold "
+                    f"{whole} and {events} events, of which {tested:.0f} are in fold "
                     f"'{split.fold}'. That leaves too few on one side. Split the patients more evenly."
                 )
         return
     folds = 2 if config["holdout"] else config["folds"]
-    if events < 2 * MIN_EVENTS:
+    if events * (1 - (config["holdout"] or 1 / folds)) < MIN_TRAINING_EVENTS:
         raise InputError(f"{whole} and only {events} events, too few to model. Check its event_values.")
     if events < folds:
         raise InputError(f"{whole} and {events} events, too few for {folds} folds. Set folds to {events} or fewer.")

@@ -7,14 +7,15 @@ from typing import Any
 import pandas as pd
 
 from tmasurv.errors import InputError, Problems
-from tmasurv.inputs.clinical import Clinical, read_clinical
-from tmasurv.inputs.corrections import read_corrections
+from tmasurv.inputs.clinical import Clinical, horizon, read_clinical, read_rows
+from tmasurv.inputs.corrections import check_corrections
 from tmasurv.inputs.ids import by_near_key
 from tmasurv.inputs.join import join, with_outcome
 from tmasurv.inputs.maps import read_map
 from tmasurv.inputs.sheets import WAYS_IN, SlideRow, read_cores, read_features, read_slides
 from tmasurv.inputs.splits import require_enough, splits
 from tmasurv.inputs.values import among, quoted, some
+from tmasurv.models.horizon_classes import horizon_classes
 from tmasurv.models.registry import default_models, runs
 from tmasurv.stats.columns import analysis_columns, label_columns
 from tmasurv.stats.variables import check_analysis
@@ -57,6 +58,14 @@ def _read_maps(slides: list[SlideRow], cohort: dict[str, Any], problems: Problem
         with problems.noting():
             if row["map"] or cohort.get("clinical"):
                 maps.append(read_map(row, cohort).assign(block=str(key)))
+    if len(maps) == len(blocks):
+        picked: dict[tuple[str, ...], str] = {}
+        for (path, _, block, _), grid in zip(blocks, maps, strict=True):
+            if block and picked.setdefault((path, *grid["label"].fillna("")), block) != block:
+                problems.add(
+                    f"{path} gives the same cores for different values of map_block. In a list, name the column of "
+                    "blocks in cohort.map_columns. For a grid, use map_sheet or map_range instead."
+                )
     return pd.concat(maps, ignore_index=True) if maps and len(maps) == len(blocks) else None
 
 
@@ -67,7 +76,7 @@ def _read_tissue(cohort: dict[str, Any], problems: Problems) -> pd.DataFrame | N
         _check_files(cohort["slides"], [(row["slide"], row["path"]) for row in slides], problems)
         for row in slides:
             with problems.noting():
-                read_corrections(row["corrections"])
+                check_corrections(row)
         return _read_maps(slides, cohort, problems)
     if rows := read_cores(cohort) or read_features(cohort):
         _check_files(cohort.get("cores") or cohort["features"], [(r["patient"], r["path"]) for r in rows], problems)
@@ -89,6 +98,10 @@ def _cohort_lines(
 ) -> list[str]:
     cohort, ids = config["cohort"], clinical.rows.index
     lines = [f"{clinical.source} has {len(ids)} patients."]
+    for name in cohort["covariates"]:
+        column = clinical.variables[name]
+        kind = f"{column.nunique()} categories" if column.dtype == object else f"{column.min():g} to {column.max():g}"
+        lines.append(f"{name}: {kind}, {column.isna().sum()} missing.")
     if near := [" / ".join(group) for group in by_near_key(ids).values() if len(group) > 1]:
         lines.append(f"These IDs are alike, and count as different patients: {some(near)}.")
     if tissue is not None:
@@ -108,6 +121,10 @@ def _cohort_lines(
             patients, left_out = with_outcome(joined, clinical, name, cohort)
             if not endpoint["trained_on"] and not config["predict"]["model"]:
                 require_enough(patients, name, config)
+                if "drs" in _model_names(config):  # now, rather than after hours of descriptors
+                    horizon_classes(
+                        patients["time"].to_numpy(float), patients["event"].to_numpy(bool), horizon(endpoint)
+                    )
             events = patients["event"].sum()
             lines.append(
                 f"{name}: {len(patients)} patients, {events} events ('{endpoint['event']}' is "
@@ -142,6 +159,9 @@ def check_tables(config: dict[str, Any]) -> list[str]:
     if cohort.get("clinical"):
         with problems.noting():
             clinical = read_clinical(*with_analysis(config))
+            if unread := [name for name in cohort["categorical"] if name not in clinical.variables]:
+                with problems.noting():  # misspelt, it would leave codes to be read as numbers
+                    read_rows(cohort, unread)
             with problems.noting():
                 check_analysis(clinical.variables, config["analysis"], _model_names(config))
             lines += _cohort_lines(clinical, tissue, config, problems)

@@ -4,8 +4,11 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
+from tmasurv.errors import InputError
+
 LIBRARY = Path(__file__).resolve().parents[1]
 ALWAYS_IMPORTED = ("errors", "job", "tables")
+FIRST_RESULTS = ("detect/*.csv", "tissue/*.h5", "cores.csv", "survival/*/cohort.csv")
 
 
 def code_files(script: str, code: tuple[str, ...]) -> list[Path]:
@@ -38,3 +41,14 @@ def slide_files(path: str) -> list[str]:
         ".dcm": slide.parent.glob("*.[dD][cC][mM]"),
     }
     return [path, *sorted(str(file) for file in beside.get(slide.suffix.lower(), ()) if file != slide)]
+
+
+def require_records() -> None:
+    """Stamps are compared with Snakemake's records. Where it has none, it takes any result for up to date."""
+    recorded = any(any(Path(".snakemake", name).glob("*")) for name in ("metadata", "incomplete"))
+    if not recorded and any(any(Path("results").glob(pattern)) for pattern in FIRST_RESULTS):
+        raise InputError(
+            "results/ has no record of how it was made, so changes to the inputs would be missed. If you copied the "
+            "study, copy its hidden folder .snakemake too. Otherwise add --forceall to make all results again, or "
+            "run once with --touch --forceall if you know that nothing has changed."
+        )

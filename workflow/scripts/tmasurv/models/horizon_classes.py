@@ -12,7 +12,7 @@ def _suggestion(time: np.ndarray, event: np.ndarray) -> str:
     smaller = np.minimum((event & (time < candidates[:, None])).sum(axis=1), (time >= candidates[:, None]).sum(axis=1))
     if not len(candidates) or smaller.max() < MIN_CLASS:
         return "No horizon would do for so few patients: take `drs` out of `models`."
-    return f"Set the endpoint's `horizon` to about {candidates[smaller.argmax()]:.3g}."
+    return f"Set the endpoint's `horizon` to about {float(f'{candidates[smaller.argmax()]:.3g}'):g}."
 
 
 def _survival(time: np.ndarray, event: np.ndarray, horizon: float) -> tuple[np.ndarray, float]:
@@ -28,7 +28,7 @@ def horizon_classes(time: np.ndarray, event: np.ndarray, horizon: float) -> tupl
     if high.sum() < MIN_CLASS or reached.sum() < max(MIN_CLASS, 0.05 * len(time)):
         raise InputError(
             f"Of {len(time)} training patients, {high.sum()} have an event before the horizon of {horizon:g} and "
-            f"{reached.sum()} are followed up to it. That is too few for two classes. {_suggestion(time, event)}"
+            f"{reached.sum()} are followed up to it. That is too few for `drs`. {_suggestion(time, event)}"
         )
     so_far, at_horizon = _survival(time, event, horizon)
     weight, censored_early = np.ones(len(time)), ~high & ~reached

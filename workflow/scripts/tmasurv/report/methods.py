@@ -42,13 +42,14 @@ def _validation(config: dict[str, Any], folds: list[str]) -> str:
     cohort = config["cohort"]
     if folds == ["test"]:
         return "Models were trained on one part of the patients and tested on the rest."
-    design = "stratified by event"
+    design, strata = "stratified by event", ""
     if cohort["fold_column"] or cohort["fold_groups"]:
         design = "with given folds" if cohort["fold_column"] else f"with each {cohort['fold_groups']} in one fold"
+        strata = f", and pooled tests are stratified by {cohort['fold_groups'] or 'fold'}"
     repeats = f", repeated {config['repeats']} times" if config["repeats"] > 1 else ""
     return (
         f"Models were compared by {len(folds)}-fold cross-validation of patients, {design}{repeats}. Cross-validated "
-        "risks are not independent, so tests and intervals on them use an inflated variance."
+        f"risks are not independent, so tests and intervals on them use a doubled variance{strata}."
     )
 
 
@@ -73,6 +74,9 @@ def methods(settings: dict[str, Any], encoders: dict[str, dict[str, Any]]) -> st
         text += [
             f"All that a model learns, and its cut-off for high risk ({cutoff}), came from training patients alone."
         ]
+    for name, endpoint in config["cohort"]["endpoints"].items():
+        if endpoint["trained_on"]:
+            text += [f"The models evaluated on the endpoint {name} were those trained on {endpoint['trained_on']}."]
     if config["cohort"]["endpoints"]:
         text += ["Discrimination was measured by Harrell's C, and risk groups were compared by the logrank test."]
         if covariates := config["cohort"]["covariates"]:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from tmasurv.figures.style import run_names
 from tmasurv.report.tables import p_value
+from tmasurv.stats.cautions import FEW_FOR_TERMS
 
 FEW_EVENTS = 30
 TESTED_ON = {
@@ -42,7 +43,9 @@ def _addition(row: Any, covariates: list[str]) -> str:
     if pd.isna(row.adjusted_p):
         return ""
     adds = "added prognostic information to" if str(row.adds_to_covariates) == "True" else "was not shown to add to"
-    return f"The image {adds} {', '.join(covariates)} (adjusted {_p(row.adjusted_p)})."
+    among = f", in the {row.adjusted_patients:.0f} patients with all of them" * (row.adjusted_patients < row.patients)
+    rough = " With so few events for so many terms, that test is rough." * (FEW_FOR_TERMS in str(row.note))
+    return f"The image {adds} {', '.join(covariates)} (adjusted {_p(row.adjusted_p)}{among}).{rough}"
 
 
 def result_sentences(summary: pd.DataFrame, main: list[str], covariates: list[str]) -> list[str]:

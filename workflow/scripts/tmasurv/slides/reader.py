@@ -16,6 +16,7 @@ from tmasurv.slides.glass import Colour, estimate_glass, is_brightfield
 FLAT_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 MAX_FLAT_PIXELS = 250_000_000  # a 3 mm core at 0.2 um/px; a flat image is held in memory whole
 SCANNER_MPP = (0.08, 5.0)  # outside this, a file's pixel size is a placeholder or in the wrong unit
+LONGEST_SLIDE_MM = 200
 MAX_OVERVIEW_SIDE = 4096
 BLOCK_SIDE = 2048  # the most that an overview reads at once
 
@@ -33,7 +34,8 @@ class Overview:
     mpp: float
 
 
-def _open_flat(path: Path) -> ImageSlide:
+def check_flat(path: Path) -> None:
+    """All that the header of a flat image tells."""
     with Image.open(path) as image:
         if image.width * image.height > MAX_FLAT_PIXELS:
             raise InputError(
@@ -42,7 +44,6 @@ def _open_flat(path: Path) -> ImageSlide:
             )
         if image.mode not in ("RGB", "RGBA", "P", "CMYK"):
             raise InputError(f"{path} is a grey or 16-bit image, as from fluorescence. Give brightfield, in 8-bit RGB.")
-        return ImageSlide(ImageOps.exif_transpose(image))
 
 
 def _open(path: Path) -> AbstractSlide:
@@ -56,8 +57,13 @@ def _open(path: Path) -> AbstractSlide:
             f"the folder {path.with_suffix('')} with Slidedat.ini and the .dat files."
         )
     if path.suffix.lower() not in FLAT_SUFFIXES:
-        raise InputError(f"{path} is not a slide that OpenSlide reads. Export it as SVS or as a tiled, pyramidal TIFF.")
-    return _open_flat(path)
+        raise InputError(
+            f"{path} is not a slide that OpenSlide reads. If it was cut short, copy it again. "
+            "Otherwise export it as SVS or as a tiled, pyramidal TIFF."
+        )
+    check_flat(path)
+    with Image.open(path) as image:
+        return ImageSlide(ImageOps.exif_transpose(image))
 
 
 class Slide:
@@ -74,6 +80,11 @@ class Slide:
         whole = {"x": 0, "y": 0, "width": width, "height": height}
         x, y, width, height = (int(self._slide.properties.get(f"openslide.bounds-{k}", v)) for k, v in whole.items())
         self.bounds = (x, y, width, height)
+        if (length := max(width, height) * self.mpp / 1000) > LONGEST_SLIDE_MM:
+            raise InputError(
+                f"At {self.mpp:g} um per pixel, {self.path} would be {length:.0f} mm long, more than a glass slide. "
+                "Give micrometres per pixel as its `mpp`, such as 0.25."
+            )
 
     def __enter__(self) -> Self:
         return self

@@ -41,6 +41,19 @@ class Concordance:
     influence: np.ndarray  # of each patient; the squares add up to the variance
     pairs: float
     by_stratum: np.ndarray  # NaN where no two patients can be compared
+    group: np.ndarray | None = None  # patients who share a code are not independent
+
+
+def standard_error(influence: np.ndarray, group: np.ndarray | None) -> float:
+    variance = (influence**2).sum()
+    if group is not None and (count := len(np.unique(group))) > 1:
+        variance = max(variance, (np.bincount(group, influence) ** 2).sum() * count / (count - 1))
+    return float(np.sqrt(variance))
+
+
+def fold_weights(sizes: np.ndarray) -> np.ndarray:
+    """Equal, but a fold of under half the average size counts in proportion: its C is mostly chance."""
+    return np.minimum(1, 2 * sizes / sizes[sizes > 0].mean())
 
 
 def concordance_within(
@@ -62,8 +75,8 @@ def concordance_within(
     by_stratum = np.bincount(strata, concordant) / 2 / np.where(used, pairs, np.nan)
     if not used.any():
         return Concordance(np.nan, np.zeros(len(time)), 0.0, by_stratum)
-    share = pairs / pairs.sum() if pool_pairs else used / used.sum()
-    value = float(np.average(by_stratum[used], weights=pairs[used] if pool_pairs else None))
+    weights = pairs if pool_pairs else used * fold_weights(np.bincount(strata))
+    share, value = weights / weights.sum(), float(np.average(by_stratum[used], weights=weights[used]))
     # Centred on the overall value: a small fold that is ranked perfectly is not thereby certain.
     influence = (concordant - value * comparable) * (share / np.where(used, pairs, 1))[strata]
     return Concordance(value, influence, float(pairs.sum()), by_stratum)

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
-from tmasurv.stats.concordance import Concordance, concordance_within
+from tmasurv.stats.cautions import EVENTS_PER_TERM, FEW_FOR_TERMS
+from tmasurv.stats.concordance import Concordance, concordance_within, standard_error
 from tmasurv.stats.cox import CoxFit, RiskSets, fit_cox
 from tmasurv.stats.estimate import Estimate, notes, over_repeats
 from tmasurv.stats.scored import Scored
 
 FEW_EVENTS = 10
-EVENTS_PER_TERM = 5
 FEW_PAIRS = 20
 NO_PAIRS = "No C-index: no two patients can be compared, for lack of events."
 REVERSED = "Reversed: patients with higher risks did better, so this is no evidence for the model."
@@ -55,7 +55,7 @@ def coefficient(fit: CoxFit, column: int, events: int) -> Estimate:
     if not fit.estimable[column]:
         return Estimate(note="Hazard ratio not estimable: the term is constant, repeats others, or separates events.")
     few = events < EVENTS_PER_TERM * len(fit.coef)
-    note = f"Only {events} events for {len(fit.coef)} terms, so the ratio is rough." if few else ""
+    note = f"Only {events} events for {len(fit.coef)} terms, {FEW_FOR_TERMS}" if few else ""
     return Estimate(fit.coef[column], np.sqrt(fit.covariance[column, column]), note)
 
 
@@ -71,14 +71,15 @@ def hazard_ratio(scored: Scored, values: np.ndarray, covariates: np.ndarray | No
 
 def concordances(scored: Scored, values: np.ndarray, weight: np.ndarray | None = None) -> list[Concordance]:
     """For each repeat, the mean of the folds' C. Patients of different folds are never compared."""
-    return [
+    each = [
         concordance_within(scored.time, scored.event, values[r].astype(float), scored.fold[r], weight)
         for r in scored.repeats
     ]
+    return [replace(c, group=scored.group) for c in each]
 
 
 def mean_c(repeats: list[Concordance], inflation: float) -> Estimate:
-    estimate = over_repeats([Estimate(c.value, float(np.linalg.norm(c.influence))) for c in repeats], inflation)
+    estimate = over_repeats([Estimate(c.value, standard_error(c.influence, c.group)) for c in repeats], inflation)
     if np.isnan(estimate.value):
         return Estimate(note=NO_PAIRS)
     if np.isnan(estimate.error):
@@ -89,7 +90,7 @@ def mean_c(repeats: list[Concordance], inflation: float) -> Estimate:
 def c_difference(first: list[Concordance], second: list[Concordance], inflation: float) -> Estimate:
     """The first C less the second, paired by patient."""
     each = [
-        Estimate(a.value - b.value, float(np.linalg.norm(a.influence - b.influence)))
+        Estimate(a.value - b.value, standard_error(a.influence - b.influence, a.group))
         for a, b in zip(first, second, strict=True)
     ]
     estimate = over_repeats(each, inflation)

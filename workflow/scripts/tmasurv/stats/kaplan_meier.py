@@ -10,7 +10,7 @@ from sksurv.nonparametric import kaplan_meier_estimator
 from tmasurv.stats.estimate import Z, notes
 from tmasurv.stats.inference import direction, group_logrank, hazard_ratio
 from tmasurv.stats.scored import Scored
-from tmasurv.stats.study import Study
+from tmasurv.stats.study import MIN_FOLLOWED, Study
 
 # Long follow-up in these units is labelled in years.
 PER_YEAR = {"days": 365.25, "weeks": 365.25 / 7}
@@ -101,7 +101,8 @@ def horizon_table(study: Study) -> pd.DataFrame:
             # The model has seen these outcomes, so no interval would hold.
             seen = [survival_by(t["time"].to_numpy(), t["event"].to_numpy(), study.horizon) for t in trained]
             row["survival_training"] = pd.Series([each["survival"] for each in seen]).mean()
-            if study.horizon_problem:
+            # Follow-up that is cut at the horizon still gives a survival there, though no AUC.
+            if (study.tested.time >= study.horizon).sum() < MIN_FOLLOWED:
                 row |= {name: np.nan for name in row if name.startswith("survival")} | {"note": study.horizon_problem}
             rows.append(row)
     return pd.DataFrame(rows)

@@ -18,6 +18,7 @@ from tmasurv.stats.table1 import characteristics_by
 from tmasurv.stats.variables import reader_scores
 
 NOT_EVALUABLE = "not evaluable"
+FITTED_HERE = "The two are weighted on these same patients, so their joint C is somewhat optimistic."
 VOTE = {"model": "vote", "encoder": "readers"}
 
 
@@ -58,8 +59,8 @@ def compare_with_vote(model: Scored, voters: Scored) -> list[dict[str, Any]]:
     joint = np.empty(model.risk.shape)
     for r in model.repeats:
         x = np.column_stack([model.high[r], voters.high[r]])
-        joint[r] = x @ fit_cox(x, model.time, model.event, model.strata(r)).coef
-    by_both = concordances(model, joint)
+        joint[r] = x @ fit_cox(x, model.time, model.event, model.strata(r)).coef.clip(min=0)
+    by_both = replace(mean_c(concordances(model, joint), model.inflation), note=FITTED_HERE)
     # The vote's ratio beside the model's groups, whose repeats differ: those of the first are used.
     vote_adjusted = hazard_ratio(replace(voters, stratified=model.stratified), voters.high, model.high[0])
     model_adjusted = hazard_ratio(model, model.high, voters.high[0])
@@ -75,8 +76,8 @@ def compare_with_vote(model: Scored, voters: Scored) -> list[dict[str, Any]]:
         row("alone", "model", model, hazard_ratio(model, model.high), mean_c(by_model, model.inflation))
         | _logrank(model)
         | {**gain.plain("c_above_vote"), "c_above_vote_p": gain.p},
-        row("together", "vote", voters, vote_adjusted, mean_c(by_both, model.inflation)),
-        row("together", "model", model, model_adjusted, mean_c(by_both, model.inflation)),
+        row("together", "vote", voters, vote_adjusted, by_both),
+        row("together", "model", model, model_adjusted, by_both),
     ]
 
 
@@ -96,9 +97,7 @@ def reader_tables(study: Study, panels: Panels) -> dict[str, pd.DataFrame]:
 
     def morphology(scored: Scored, labels: dict[str, str]) -> pd.DataFrame:
         groups = np.where(scored.high[0], "high", "low")
-        table = characteristics_by(
-            study, settings["morphology"], scored.patient, groups, ["low", "high"], scored.inflation
-        )
+        table = characteristics_by(study, settings["morphology"], scored.patient, groups, ["low", "high"])
         return pd.DataFrame({**labels, **table})
 
     agreements, survival, morphologies = reader_agreement(scores), [], [morphology(voters, VOTE)]

@@ -48,7 +48,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Study:
-    cohort: pd.DataFrame  # by patient: time, event, and perhaps block
+    cohort: pd.DataFrame  # by patient: time, event, and perhaps block and group
     characteristics: pd.DataFrame  # by patient: floats for numbers, text for categories
     runs: list[Run]
     horizon: float
@@ -85,7 +85,7 @@ class Study:
         if followed >= MIN_FOLLOWED:
             return ""
         return (
-            f"Nothing is given at the horizon of {self.horizon:g} {self.time_unit}: {followed} test patients were "
+            f"Little can be said at the horizon of {self.horizon:g} {self.time_unit}: {followed} test patients were "
             f"followed longer. Set the endpoint's horizon to {self.tau:g} or less."
         )
 
@@ -117,5 +117,8 @@ class Study:
             grid(test["risk"]),
             grid(test["risk_group"] == "high"),
             self.random_folds,
+            pd.factorize(self.cohort["group"][grid(test["patient"])[0]], use_na_sentinel=False)[0]
+            if "group" in self.cohort
+            else None,
         )
         return Result(run, risks, scored)

@@ -22,7 +22,7 @@ def subgroup_variables(study: Study) -> list[pd.Series]:
         values = variable(study.characteristics, name, study.analysis).reindex(study.tested.patient)
         few_levels = 2 <= values.nunique() <= MAX_LEVELS
         if chosen is not None and is_number(values) and values.nunique() > MAX_LEVELS:
-            found.append(in_bands(values, [values.median()]))
+            found.append(in_bands(values, [max(values.median(), values[values > values.min()].min())]))
         elif chosen is not None or few_levels:
             found.append(as_levels(values).cat.remove_unused_categories())
     return found

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tmasurv.stats import inference
-from tmasurv.stats.concordance import c_index
+from tmasurv.stats.concordance import c_index, fold_weights
 from tmasurv.stats.estimate import LEVEL, Estimate, notes
 from tmasurv.stats.kaplan_meier import compare_groups
 from tmasurv.stats.study import Result, Study
@@ -78,7 +78,9 @@ def summary_table(study: Study, folds: pd.DataFrame, batches: pd.DataFrame) -> p
         groups, adjusted = compare_groups(scored), adjusted_test(study, result)
         note = notes(
             c.note,
-            f"{lacking} of {len(by_fold)} folds have too few events for a C-index: use fewer folds." if lacking else "",
+            f"{lacking} of {len(by_fold)} folds have too few events for a C-index: use fewer folds."
+            * (0 < lacking < len(by_fold)),
+            "Very small folds count less in the mean C." * bool(fold_weights(by_fold["patients"].to_numpy()).min() < 1),
             groups.pop("note"),
             adjusted.pop("note"),
             *by_batch["note"][by_batch["flagged"].eq(True)],
@@ -116,6 +118,12 @@ def batches_table(study: Study) -> pd.DataFrame:
     columns = {name: study.characteristics[name] for name in study.analysis["batches"]}
     if "block" in study.cohort and study.cohort["block"].nunique() > 1:
         columns = {"TMA block": study.cohort["block"], **columns}
+    if "group" in study.cohort:
+        codes = study.cohort["group"].factorize()[0]
+        if not any(
+            np.array_equal(codes, values.reindex(study.cohort.index).factorize()[0]) for values in columns.values()
+        ):
+            columns["fold group"] = study.cohort["group"]
     rows = []
     for result in study.results:
         for name, values in columns.items():

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2, chi2_contingency, kruskal
+from scipy.stats import chi2_contingency, kruskal
 
 from tmasurv.stats.study import Study
 from tmasurv.stats.variables import as_levels, is_number, natural_key, table_variables, variable
@@ -13,22 +13,22 @@ SMALL_EXPECTED = 5
 NO_TEST = "No test: the known values or the groups do not vary."
 
 
-def association(values: pd.Series, groups: np.ndarray, inflation: float = 1.0) -> dict[str, Any]:
+def association(values: pd.Series, groups: np.ndarray) -> dict[str, Any]:
     """Kruskal-Wallis for a number; chi-square for levels, with Yates' correction on 2 x 2 tables."""
     known = values.notna().to_numpy()
     values, (names, groups) = values[known], np.unique(groups[known], return_inverse=True)
     if values.nunique() < 2 or len(names) < 2:
         return {"test": None, "p": np.nan, "note": NO_TEST}
     if is_number(values):
-        statistic = kruskal(*(values.to_numpy()[groups == group] for group in range(len(names)))).statistic
-        return {"test": "Kruskal-Wallis", "p": chi2.sf(statistic / inflation, len(names) - 1), "note": ""}
+        p = kruskal(*(values.to_numpy()[groups == group] for group in range(len(names)))).pvalue
+        return {"test": "Kruskal-Wallis", "p": p, "note": ""}
     counts = np.zeros((values.nunique(), len(names)))
     np.add.at(counts, (pd.factorize(values)[0], groups), 1)
     test = chi2_contingency(counts)
     note = (
         "Some expected counts are under 5, so the test is rough." if test.expected_freq.min() < SMALL_EXPECTED else ""
     )
-    return {"test": "chi-square", "p": chi2.sf(test.statistic / inflation, test.dof), "note": note}
+    return {"test": "chi-square", "p": test.pvalue, "note": note}
 
 
 def _count(chosen: np.ndarray) -> str:
@@ -46,7 +46,7 @@ def _spread(numbers: np.ndarray) -> tuple[str, str]:
     return f"{mean} ({sd})", f"{median} ({low} to {high})"
 
 
-def describe(values: pd.Series, groups: np.ndarray, names: list[str], inflation: float) -> list[dict[str, Any]]:
+def describe(values: pd.Series, groups: np.ndarray, names: list[str]) -> list[dict[str, Any]]:
     """One variable's rows, with a column for all patients and one for each group. The test is on the first row."""
     members = {"all": np.ones(len(values), bool), **{name: groups == name for name in names}}
     if is_number(values):
@@ -64,21 +64,21 @@ def describe(values: pd.Series, groups: np.ndarray, names: list[str], inflation:
         {"level": level, **{name: _count(has.to_numpy()[chosen]) for name, chosen in members.items()}}
         for level, has in levels
     ]
-    rows[0] |= association(values, groups, inflation)
+    rows[0] |= association(values, groups)
     return [{"variable": values.name, **row} for row in rows]
 
 
 def characteristics_by(
-    study: Study, shown: list[str], patients: np.ndarray, groups: np.ndarray, names: list[str], inflation: float
+    study: Study, shown: list[str], patients: np.ndarray, groups: np.ndarray, names: list[str]
 ) -> pd.DataFrame:
     rows = [{"variable": "patients", "all": str(len(groups)), **{name: str((groups == name).sum()) for name in names}}]
     for name in shown:
         spec = study.analysis["variables"].get(name, {})
         if "bands" in spec:
             number = study.characteristics[spec.get("column", name)].rename(name).reindex(patients)
-            rows += describe(number, groups, names, inflation)[:2]
+            rows += describe(number, groups, names)[:2]
         values = variable(study.characteristics, name, study.analysis).reindex(patients)
-        rows += describe(values, groups, names, inflation)
+        rows += describe(values, groups, names)
     return pd.DataFrame(rows, columns=["variable", "level", "all", *names, "test", "p", "note"])
 
 
@@ -93,15 +93,15 @@ def table1_by_split(study: Study) -> pd.DataFrame:
         groups = np.where(risks["test"], "test set", "training set")
         names = sorted(set(groups.tolist()), reverse=True)
     shown = table_variables(study.covariates, study.analysis)
-    return characteristics_by(study, shown, risks["patient"].to_numpy(), groups, names, 1.0)
+    return characteristics_by(study, shown, risks["patient"].to_numpy(), groups, names)
 
 
 def table1_by_risk(study: Study) -> pd.DataFrame:
-    """Test patients only. A prognostic variable resembles the outcome, so its test is inflated in the same way."""
+    """Test patients only. The tests are the ordinary ones: a wider variance would hide a risk that mirrors stage."""
     shown, tables = table_variables(study.covariates, study.analysis), []
     for result in study.analysed:
         scored = result.scored
         groups = np.where(scored.high[0], "high", "low")
-        table = characteristics_by(study, shown, scored.patient, groups, ["low", "high"], scored.inflation)
+        table = characteristics_by(study, shown, scored.patient, groups, ["low", "high"])
         tables.append(pd.DataFrame({**result.labels, **table}))
     return pd.concat(tables)

@@ -6,17 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from tmasurv.stats.cautions import EVENTS_PER_TERM, FEW_AT_LEVEL, NOT_PROPORTIONAL
 from tmasurv.stats.cox import RiskSets, fit_cox
 from tmasurv.stats.estimate import LEVEL, Estimate, notes, over_repeats
-from tmasurv.stats.inference import EVENTS_PER_TERM, REVERSED, coefficient
+from tmasurv.stats.inference import REVERSED, coefficient
 from tmasurv.stats.proportional import drift_statistics
 from tmasurv.stats.scored import Scored
 from tmasurv.stats.study import Study
 from tmasurv.stats.variables import design, table_variables, variable
 
 RISK_GROUP = "risk group"
-NOT_PROPORTIONAL = "The hazards do not seem proportional, so the ratio is an average over time."
-FEW_AT_LEVEL = f"This level or its reference has under {EVENTS_PER_TERM} events: do not rely on the ratio."
 MADE_FROM_COVARIATES = "The model is made from the covariates, so this ratio does not test what it adds to them."
 COLUMNS = [
     *("model", "encoder", "analysis", "variable", "level", "reference", "level_patients", "level_events"),
@@ -87,6 +86,8 @@ def table2(study: Study) -> pd.DataFrame:
         name: variable(study.characteristics, name, study.analysis).reindex(study.tested.patient)
         for name in table_variables(study.covariates, study.analysis)
     }
+    for values in variables.values():  # chosen once, so that all of the table's models share it
+        values.attrs["reference"] = design(values, study.tested.event)[1]
     chosen = study.analysis["multivariable"]
     together = [values for name, values in variables.items() if chosen is None or name in chosen]
     alone = [row for values in variables.values() for row in cox_rows(study.tested, [values], with_group=False)]

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from tmasurv.errors import Problems
-from tmasurv.slides.reader import Slide
+from tmasurv.errors import InputError, Problems
+from tmasurv.slides.reader import Slide, check_flat
 from tmasurv.strips.use import list_feature_files
 
 Row = dict[str, Any]
@@ -27,6 +27,14 @@ def _image_bytes(row: Row) -> bytes:
         return b"%d" % size + start + file.read(2**16)
 
 
+def _check_header(path: Path) -> None:
+    if path.suffix.lower() in (".png", ".jpg", ".jpeg") and path.is_file():  # a TIFF may be one for OpenSlide
+        try:
+            check_flat(path)
+        except OSError:
+            raise InputError(f"{path} cannot be read as an image. Copy it again.") from None
+
+
 def _copies(rows: list[Row], key: str, content: Callable[[Row], bytes], problems: Problems) -> list[str]:
     owners = defaultdict(set)
     for row in rows:
@@ -43,6 +51,9 @@ def check_files(slides: list[Row], images: list[Row], features: list[Row], found
         problems.add(problem)
     for names in _copies(slides, "slide", _slide_pixels, problems):
         problems.add(f"The slides {names} are the same scan. Check their paths.")
+    for image in images:
+        with problems.noting():
+            _check_header(Path(image["path"]))
     unsized = [image for image in images if not image["mpp"]]
     _copies((unsized or images)[:DECODED_IMAGES], "patient", _slide_pixels, problems)
     shared = [
