@@ -52,12 +52,15 @@ def test_feature_files_reach_the_figures_and_the_report(finished):
     assert "2-fold cross-validation" in (finished / "results/report.html").read_text()
 
 
-def test_after_a_kill_the_same_command_gives_the_same_numbers_on_one_core_and_shuffled_rows(finished, conda, tmp_path):
+def test_a_full_disk_a_kill_one_core_and_shuffled_rows_change_no_number(finished, conda, tmp_path):
     write_study(tmp_path)
     for name in ("clinical.csv", "features.csv"):
         pd.read_csv(tmp_path / name, dtype=str).sample(frac=1, random_state=0).to_csv(tmp_path / name, index=False)
     arguments = [PREDICTIONS, *conda, "--cores", 1]
     options = {"cwd": tmp_path, "env": ENVIRONMENT, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    # No file may pass 500 kB, which stops each network part of the way through saving.
+    cramped = subprocess.run(["prlimit", "--fsize=500000", *command(*arguments)], **options)
+    assert cramped.returncode and "too large" in cramped.stderr
     with subprocess.Popen(command(*arguments), **options) as run:
         next(line for line in run.stderr if "rule train:" in line)
         outputs = next(line for line in run.stderr if "output:" in line).replace(",", "").split()[1:]

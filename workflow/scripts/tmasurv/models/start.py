@@ -22,7 +22,7 @@ def _pool(scores: np.ndarray, starts: np.ndarray, spread: np.ndarray, tilt: floa
 def start_at_ridge(
     networks: list[Network], examples: Examples, train: Patients, folds: np.ndarray, rng: np.random.Generator
 ) -> None:
-    """One network for each inner fold. They share the tilt that their held-out patients favour."""
+    """One network for each inner fold. They share one tilt, averaged by held-out likelihood as the penalties are."""
     bags = rng.permutation(len(examples.spans))[:SCALING_ROWS]
     mean, scale = standardisation(examples.sample(bags, SCALING_ROWS // len(bags), rng)[0])
     weights = ridge_members(examples, train.time, train.event, folds)
@@ -32,16 +32,18 @@ def start_at_ridge(
     starts, spread = np.cumsum(sizes) - sizes, scores.std(axis=0) + 1e-12
     ridge_spread = _pool(scores, starts, spread, 0).std(axis=0)
 
-    def attempt(tilt: float) -> tuple[float, float, np.ndarray]:
+    def attempt(tilt: float) -> tuple[float, np.ndarray]:
         risks = _pool(scores, starts, spread, tilt)
         gains = ridge_spread / (risks.std(axis=0) + 1e-12)  # keeps the risks as shrunk as the penalty chose
-        loss = 0.0
+        likelihood = 0.0
         for fold, gain in enumerate(gains):
             bags = np.flatnonzero(folds[examples.owner] == fold)
             risk = gain * examples.per_patient(risks[bags, fold], bags)
-            loss -= RiskSets(train.time[folds == fold], train.event[folds == fold]).log_likelihood(risk)
-        return round(loss, 6), tilt, gains  # rounded, so that on bags of one patch the least tilt wins
+            likelihood += RiskSets(train.time[folds == fold], train.event[folds == fold]).log_likelihood(risk)
+        return likelihood, gains
 
-    _, tilt, gains = min(map(attempt, networks[0].TILTS))
+    scores_of_tilts = np.array([attempt(tilt)[0] for tilt in networks[0].TILTS])
+    tilt = float(np.average(networks[0].TILTS, weights=np.exp(scores_of_tilts - scores_of_tilts.max())))
+    gains = attempt(tilt)[1]
     for fold, network in enumerate(networks):
         network.start_at(Start(mean, scale, gains[fold] * weights[fold], gains[fold] * spread[fold], tilt))
