@@ -6,7 +6,8 @@ from tmasurv.inputs.sheets import WAYS_IN
 from tmasurv.launcher.check import with_analysis
 
 CLINICAL = [local_path(config["cohort"]["clinical"])] if config["cohort"]["clinical"] else []
-CORE_TABLE = "results/cores.csv" if any(config["cohort"][way] for way in WAYS_IN) else []
+WAY_IN = next((way for way in WAYS_IN if config["cohort"][way]), None)
+CORE_TABLE = "results/cores.csv" if WAY_IN else []
 COHORT_CODE = [
     *(f"cohort.{name}" for name in ("build", "folds", "stored")),
     *(f"inputs.{name}" for name in ("files", "reader", "values", "names", "ids", "dates")),

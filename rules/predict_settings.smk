@@ -25,12 +25,14 @@ def model_code(name):
 def saving_settings(wildcards):
     endpoint = config["cohort"]["endpoints"][wildcards.endpoint]
     header = {**wildcards, "time_unit": endpoint["time_unit"], "horizon": horizon(endpoint)}
+    header["event"] = {key: endpoint[key] for key in ("event", "event_values")}
+    header |= {"way_in": WAY_IN, "stated": sorted(config["encoder_entries"].get(wildcards.encoder, {}))}
     return tracked("save_model", [*SAVED_CODE, "cohort.stored"], header=header)
 
 
 def prediction_settings(wildcards):
     code = [*SAVED_CODE, "predict.apply", *model_code(SAVED["model"])]
-    return tracked("predict", code, [SAVED_FILE], **config["predict"])
+    return tracked("predict", code, [SAVED_FILE], way_in=WAY_IN, endpoints=ENDPOINTS, **config["predict"])
 
 
 def validation_settings(wildcards):

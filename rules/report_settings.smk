@@ -21,7 +21,7 @@ def report_settings(wildcards):
         "write_report",
         ["report", "figures.style", "stats.cautions", "inputs.names", "strips.bags", "drs.store"],
         [SCRIPTS.parent / "captions" / f"{name}.rst" for name in MAIN_FIGURES],
-        config={key: config[key] for key in ("cohort", "repeats", "seed", "training")},
+        config={key: config[key] for key in ("cohort", "predict", "repeats", "seed", "training")},
         endpoints=REPORTED,
         tables=EVALUATION_TABLES,
         slides={row["slide"]: f"results/assign/{slide}.png" for slide, row in SLIDES.items()},

@@ -109,6 +109,11 @@ def test_one_more_encoder_leaves_the_first_alone(study):
     assert (jobs["extract_features"], jobs["train"], jobs["segment_tissue"], jobs["build_cohort"]) == (2, 4, 0, 0)
 
 
+def test_applying_a_model_to_an_encoded_study_encodes_nothing(study):
+    jobs = after_setting(study, predict={"model": "results/survival/os/final/amil/resnet50.safetensors"})
+    assert jobs["apply_model"] and not set(jobs) & PIXELS
+
+
 def test_a_figure_setting_only_redraws(study):
     assert set(after_setting(study, figures={"dpi": 300})) == FIGURES
 

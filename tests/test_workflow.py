@@ -52,6 +52,11 @@ def test_feature_files_reach_the_figures_and_the_report(finished):
     assert "2-fold cross-validation" in (finished / "results/report.html").read_text()
 
 
+def test_snakemakes_own_report_has_the_figures(finished):
+    snakemake(finished, "--report", "figures.html")
+    assert "kaplan_meier.png" in (finished / "figures.html").read_text()
+
+
 def test_a_full_disk_a_kill_one_core_and_shuffled_rows_change_no_number(finished, conda, tmp_path):
     write_study(tmp_path)
     for name in ("clinical.csv", "features.csv"):
@@ -83,6 +88,13 @@ def test_external_validation_leaves_out_training_patients_and_flags_a_shift(fini
     summary = read_result(tmp_path / "results/predict/os/summary.csv").iloc[0]
     assert (summary.patients, summary.validation) == (69, "external") and summary.c_index > 0.7
     assert read_result(tmp_path / "results/predict/predictions.csv").far_from_training.mean() > 0.3
+
+
+def test_a_model_that_is_cut_short_is_refused_before_any_job(finished, tmp_path):
+    write_study(tmp_path, predict={"model": "model.safetensors"})
+    whole = (finished / "results/survival/os/final/amil/features.safetensors").read_bytes()
+    (tmp_path / "model.safetensors").write_bytes(whole[:-1])
+    assert "is cut short" in snakemake(tmp_path, "predict", fails=True)
 
 
 def test_results_copied_without_their_records_are_not_taken_for_up_to_date(finished, tmp_path):

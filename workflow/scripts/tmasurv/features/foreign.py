@@ -16,6 +16,7 @@ NOTES = {
     "name": ("encoder", "extractor"),
     "weights_sha256": ("weights_sha256",),
     "size": ("patch_size", "tile_size_px"),
+    "mpp": ("mpp",),
     "magnification": ("target_magnification",),
     "tile_um": ("tile_size_um",),
 }

@@ -23,14 +23,16 @@ def score_patches(models: Iterable[tuple[Any, Iterable[str]]], bags: Bags, boxes
     """`models` pairs each model with the patients that it did not train on.
 
     A patient's shares add up to their risk less the cut-off. `patch_risk` is the share times the number of patches,
-    so that large and small bags compare.
+    in standard deviations of that model's, so that large and small bags compare, and so do folds.
     """
     tables = []
-    for model, patients in models:
+    for number, (model, patients) in enumerate(models):
         for _, cores in bags.cores[bags.cores.patient.isin(list(patients))].groupby("patient"):
             attention, share = _score_patient(model, bags, cores)
             table = cores.loc[cores.index.repeat(cores.stop - cores.start), ["patient", "slide", "core"]]
             x, y, side = boxes[cores.start.min() : cores.stop.max()].T
             scores = {"attention": attention, "share": share, "patch_risk": share * len(share)}
-            tables.append(table.assign(x=x.astype(int), y=y.astype(int), side=side.round(2), **scores))
-    return pd.concat(tables).sort_values("patient", kind="stable", ignore_index=True)
+            tables.append(table.assign(x=x.astype(int), y=y.astype(int), side=side.round(2), **scores, model=number))
+    table = pd.concat(tables).sort_values("patient", kind="stable", ignore_index=True)
+    spread = table.groupby(table.pop("model")).patch_risk.transform("std")
+    return table.assign(patch_risk=table.patch_risk / spread.where(spread > 0, 1))

@@ -53,10 +53,12 @@ def _check_files(sheet: str, owners: list[tuple[str, str]], problems: Problems) 
 def _read_maps(slides: list[SlideRow], cohort: dict[str, Any], problems: Problems) -> pd.DataFrame | None:
     """The positions of all maps, each read once. None unless every slide's could be read."""
     blocks = {(row["map"], row["map_sheet"], row["map_block"], row.get("map_range")): row for row in slides}
+    if cohort.get("clinical") and (bare := [row["slide"] for row in slides if not row["map"]]):
+        problems.add(f"{cohort['slides']} gives no map for {some(bare)}. Fill in its column 'map'.")
     maps = []
     for key, row in blocks.items():
         with problems.noting():
-            if row["map"] or cohort.get("clinical"):
+            if row["map"]:
                 maps.append(read_map(row, cohort).assign(block=str(key)))
     if len(maps) == len(blocks):
         picked: dict[tuple[str, ...], str] = {}

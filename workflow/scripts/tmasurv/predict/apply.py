@@ -40,3 +40,20 @@ def apply_model(
         f"Training follow-up ended at {last:g}, so later survival probabilities are left empty.": max(times) > last,
     }
     return table.assign(far_from_training=far, seen_in_training=seen), [text for text, due in warnings.items() if due]
+
+
+def cohort_warnings(header: dict[str, Any], cores: pd.DataFrame, way_in: str, endpoints: list[str]) -> list[str]:
+    """Who gets no risk, and where this study differs from the training one in ways that its features cannot show."""
+    unused = cores[cores.patient.notna() & ~cores.patient.isin(cores.patient[cores.used])]
+    warnings = [f"No risk for patient {patient}: {own.reason.iloc[0]}." for patient, own in unused.groupby("patient")]
+    if way_in != header["way_in"]:
+        warnings.append(
+            f"The model was trained from {header['way_in']} and is given {way_in}, so its training patients cannot be "
+            "recognised. If any are among these, the result flatters the model."
+        )
+    return warnings + [
+        f"The model was trained on the endpoint {header['endpoint']}. Its survival probabilities and their calibration "
+        f"hold for {name} only if that means the same event."
+        for name in endpoints
+        if name != header["endpoint"]
+    ]

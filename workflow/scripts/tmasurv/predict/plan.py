@@ -1,9 +1,11 @@
 """The config of a study that applies a saved model. What the user leaves unsaid is as it was in training."""
 
+import hashlib
+from pathlib import Path
 from typing import Any
 
 from tmasurv.errors import InputError
-from tmasurv.inputs.config import complete, schema
+from tmasurv.inputs.config import complete
 from tmasurv.inputs.encoders import encoder_entry, shipped
 from tmasurv.predict.header import read_header, require_same_encoder
 
@@ -12,13 +14,9 @@ def _as_trained(header: dict[str, Any]) -> dict[str, Any]:
     name, entry = header["encoder"], header["encoder_entry"]
     if name == "vgg16":
         return {"drs": {key: entry[key] for key in ("mpp", "min_tissue_mm2")}}
-    allowed = schema()["properties"]["encoder_entries"]["additionalProperties"]["properties"]
     # Size and scale go to `patches`, so that a user who states others there is refused, not overruled.
-    own = {
-        key: entry[key]
-        for key in allowed
-        if key in entry and (key in shipped().get(name, ()) or key not in ("size", "mpp"))
-    }
+    own = {key: entry[key] for key in header["stated"] if key in entry and key not in ("size", "mpp")}
+    own |= {key: entry[key] for key in ("size", "mpp") if key in shipped().get(name, ())}
     patches = {key: entry[key] for key in ("size", "mpp", "min_tissue")}
     if entry["size"] % 32:  # no strip has such a grid
         own["size"] = patches.pop("size")
@@ -31,6 +29,11 @@ def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
         for key, value in changes.items()
         if value is not None
     }
+
+
+def _stain_hash(config: dict[str, Any]) -> str | None:
+    path = config.get("stain_reference")
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest() if path and Path(path).is_file() else None
 
 
 def plan_prediction(user_config: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -48,5 +51,6 @@ def plan_prediction(user_config: dict[str, Any]) -> tuple[dict[str, Any], dict[s
         require_same_encoder(header["encoder_entry"], config["drs"])
     else:
         given = encoder_entry(name if name in config["encoders"] else config["encoders"][0], config)
-        require_same_encoder(header["encoder_entry"], given | {"min_tissue": config["patches"]["min_tissue"]})
+        given |= {"min_tissue": config["patches"]["min_tissue"], "stain_reference_sha256": _stain_hash(config)}
+        require_same_encoder(header["encoder_entry"], given)
     return config | {"encoders": [] if name == "vgg16" else [name]}, header | {"bags": name}

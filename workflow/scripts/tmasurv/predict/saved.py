@@ -18,7 +18,7 @@ from tmasurv.strips.bags import Bags
 
 @dataclass(frozen=True)
 class SavedModel:
-    header: dict[str, Any]  # model, encoder, encoder_entry, endpoint, time_unit, horizon, patients, events
+    header: dict[str, Any]  # model, encoder, encoder_entry, stated, way_in, endpoint, event, time_unit, horizon, ...
     arrays: dict[str, np.ndarray]  # the model's own state, and curve_*, drift_* and training_tissue
 
     @property

@@ -1,6 +1,8 @@
 """A methods paragraph, and the record of software and weights, from the settings that ran."""
 
+from hashlib import sha256
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from tmasurv.report.tables import Table
@@ -22,6 +24,10 @@ NETWORKS = {"amil", "amil_cores", "max_mil", "deepsurv"}
 
 def _listed(items: list[str]) -> str:
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def _event(endpoint: dict[str, Any]) -> str:
+    return f"{endpoint['event']} being {' or '.join(map(str, endpoint['event_values']))}"
 
 
 def _encoding(name: str, entry: dict[str, Any]) -> str:
@@ -60,7 +66,7 @@ def methods(settings: dict[str, Any], encoders: dict[str, dict[str, Any]]) -> st
         text += ["Cores were detected on each slide and matched to the TMA map, and each patient's cores were pooled."]
     text += [_encoding(name, entry) for name, entry in encoders.items()]
     if saved:
-        trained = f"{saved['patients']} other patients ({saved['events']} events)"
+        trained = f"{saved['patients']} patients ({saved['events']} events: {_event(saved['event'])})"
         text += [
             f"A model trained on {trained}, {MODELS[saved['model']]}, was applied unchanged, with its own cut-off."
         ]
@@ -75,6 +81,7 @@ def methods(settings: dict[str, Any], encoders: dict[str, dict[str, Any]]) -> st
             f"All that a model learns, and its cut-off for high risk ({cutoff}), came from training patients alone."
         ]
     for name, endpoint in config["cohort"]["endpoints"].items():
+        text += [f"For the endpoint {name}, an event was {_event(endpoint)}."]
         if endpoint["trained_on"]:
             text += [f"The models evaluated on the endpoint {name} were those trained on {endpoint['trained_on']}."]
     if config["cohort"]["endpoints"]:
@@ -90,6 +97,8 @@ def methods(settings: dict[str, Any], encoders: dict[str, dict[str, Any]]) -> st
 def provenance(settings: dict[str, Any], encoders: dict[str, dict[str, Any]]) -> Table:
     rows = {"tmasurv": settings["version"], "seed": settings["config"]["seed"], "device": settings["device"]}
     rows |= {"snakemake": settings["snakemake"]} | {name: version(name) for name in PACKAGES}
+    if settings["saved"]:
+        rows["saved model, SHA-256"] = sha256(Path(settings["config"]["predict"]["model"]).read_bytes()).hexdigest()
     for name, entry in encoders.items():
         facts = {"weights_sha256": "weights, SHA-256", "licence": "licence", "precision": "precision"}
         rows |= entry.get("software", {}) | {

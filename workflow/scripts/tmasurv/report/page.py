@@ -43,7 +43,9 @@ def _endpoint(name: str, folder: Path, settings: dict[str, Any], exclusions: pd.
         "warnings": result_warnings(summary, read_result(folder / "batches.csv")),
         "flow": patient_flow(name, exclusions, read_result(folder / "cohort.csv"), seen),
         "figures": _figures(folder, ("c_index", "kaplan_meier")),
-        "tables": result_tables(folder, settings["tables"]),
+        "tables": result_tables(
+            folder, [name for name in settings["tables"] if name != "table1_splits" or not settings["saved"]]
+        ),
         "further": _figures(folder, ("calibration", "auc")) + _analysis_figures(folder, summary),
     }
 
@@ -65,6 +67,7 @@ def render(settings: dict[str, Any]) -> str:
         page["predictions"] = as_text(
             predictions, f"Risks of {len(predictions)} patients", "results/predict/predictions.csv"
         )
+        page["groups"] = predictions.risk_group.value_counts().to_dict()
         page["warnings"] = Path("results/predict/warnings.txt").read_text().splitlines()
     if settings["endpoints"]:
         exclusions = read_result("results/exclusions.csv")

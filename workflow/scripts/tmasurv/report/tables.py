@@ -29,6 +29,11 @@ TABLES = {
     "readers_survival": ("The readers' vote and the models", []),
     "readers_morphology": ("Morphology by risk group", []),
 }
+# The two ratios of the summary are not in one unit.
+SUMMARY_NAMES = {
+    "Hazard ratio": "Hazard ratio, high against low",
+    "Adjusted hazard ratio": "Adjusted ratio per SD of risk",
+}
 WORDS = {"c_index": "C-index", "uno_c": "Uno's C", "auc": "AUC", "c_within": "C within", "c_above": "C above", "_": " "}
 
 
@@ -68,6 +73,8 @@ def as_text(table: pd.DataFrame, title: str, file: str = "") -> Table:
     table = table.dropna(axis="columns", how="all")
     cells = pd.DataFrame({name: [_cell(name, value) for value in table[name].tolist()] for name in table})
     headings = {name: _heading(name) for name in cells}
+    if "adjusted_hazard_ratio" in cells:
+        headings = {name: SUMMARY_NAMES.get(heading, heading) for name, heading in headings.items()}
     for name in [name for name in cells if f"{name}_low" in cells and f"{name}_high" in cells]:
         low, high = cells.pop(f"{name}_low"), cells.pop(f"{name}_high")
         cells[name] += (" (" + low + " to " + high + ")").where(low != "", "")

@@ -1,0 +1,23 @@
+"""What guards a saved model's use on other features."""
+
+import pandas as pd
+import pytest
+
+from tmasurv.errors import InputError
+from tmasurv.predict.apply import cohort_warnings
+from tmasurv.predict.header import require_same_encoder
+
+
+@pytest.mark.parametrize("notes", [{"magnification": 20}, {"tile_um": 128, "size": 256}, {"mpp": 0.5}])
+def test_features_at_another_scale_are_refused_however_they_state_it(notes):
+    require_same_encoder({"mpp": 0.5, "size": 256}, notes)
+    with pytest.raises(InputError, match=r"0\.5.*not 0\.24"):
+        require_same_encoder({"mpp": 0.24, "size": 256}, notes)
+
+
+def test_a_patient_with_no_risk_another_way_in_and_another_endpoint_are_named():
+    cores = pd.DataFrame({"patient": ["a", "a", "b"], "used": [True, False, False], "reason": [None, "lost", "lost"]})
+    header = {"way_in": "slides", "endpoint": "os"}
+    assert cohort_warnings(header, cores, "slides", ["os"]) == ["No risk for patient b: lost."]
+    _, way, endpoint = cohort_warnings(header, cores, "features", ["relapse"])
+    assert "cannot be recognised" in way and "relapse" in endpoint
