@@ -275,7 +275,7 @@ def test_check_lists_every_problem_at_once(tmp_path):
         "more than once, for s1, s2",
         "one.csv is not",
         "different labels",
-        "s3 has no map",
+        "gives no map for s3",
         "'old'",
         "negative",
     ]
