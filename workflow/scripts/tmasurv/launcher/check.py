@@ -61,7 +61,7 @@ def _read_maps(slides: list[SlideRow], cohort: dict[str, Any], problems: Problem
             if row["map"]:
                 maps.append(read_map(row, cohort).assign(block=str(key)))
     if len(maps) == len(blocks):
-        picked: dict[tuple[str, ...], str] = {}
+        picked: dict[tuple[str | None, ...], str] = {}
         for (path, _, block, _), grid in zip(blocks, maps, strict=True):
             if block and picked.setdefault((path, *grid["label"].fillna("")), block) != block:
                 problems.add(
