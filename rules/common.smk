@@ -22,7 +22,8 @@ from tmasurv.launcher.stop import stopping_on_mistakes
 
 with stopping_on_mistakes():
     STUDY = read_study(config)
-    if workflow.is_main_process and workflow.dag_settings and not workflow.dag_settings.forceall:
+    # Snakemake has not yet told the workflow of this flag.
+    if workflow.is_main_process and not {"--forceall", "-F"} & set(sys.argv):
         require_records()
 config.update(STUDY.config)
 

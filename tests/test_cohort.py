@@ -273,9 +273,9 @@ def test_check_lists_every_problem_at_once(tmp_path):
     parts = [
         "b.svs",
         "more than once, for s1, s2",
+        "gives no map for s3",
         "one.csv is not",
         "different labels",
-        "gives no map for s3",
         "'old'",
         "negative",
     ]
