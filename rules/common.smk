@@ -40,8 +40,9 @@ PIXEL_ENV = f"../envs/pixels{BUILD}.yaml"
 SURVIVAL_ENV = f"../envs/survival{BUILD}.yaml"
 GPUS = int(DEVICE == "cuda")
 
-# `threads:` alone would still start eight jobs on two processors.
-if workflow.is_main_process and not workflow.non_local_exec:
+# `threads:` alone would still start eight jobs on two processors. The executor is not known yet, but only a cluster
+# run has a number of nodes.
+if workflow.is_main_process and workflow.resource_settings.nodes is None:
     workflow.register_resource("_cores", min(workflow.resource_settings.cores or 1, available_cores()))
     workflow.register_resource("gpu", 1)
 

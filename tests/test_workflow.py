@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from runner import ENVIRONMENT, command, snakemake, write_config
+from runner import ENVIRONMENT, ROOT, command, snakemake, write_config
 from slide_files import glass, paint_core, write_tiff
 from tmasurv.tables import read_result
 
@@ -95,6 +95,14 @@ def test_a_model_that_is_cut_short_is_refused_before_any_job(finished, tmp_path)
     whole = (finished / "results/survival/os/final/amil/features.safetensors").read_bytes()
     (tmp_path / "model.safetensors").write_bytes(whole[:-1])
     assert "is cut short" in snakemake(tmp_path, "predict", fails=True)
+
+
+def test_only_a_local_run_is_held_to_this_machines_processors(tmp_path):
+    write_study(tmp_path, cohort={"slides": "slides.csv"}, models=None)
+    (tmp_path / "slides.csv").write_text("slide,path\na,a.tiff\n")
+    local = snakemake(tmp_path, "features", "--dry-run")
+    cluster = snakemake(tmp_path, "features", "--dry-run", "--profile", ROOT / "profiles/slurm")
+    assert f"threads: {min(8, len(os.sched_getaffinity(0)))}" in local and "threads: 8" in cluster
 
 
 def test_results_copied_without_their_records_are_not_taken_for_up_to_date(finished, tmp_path):
