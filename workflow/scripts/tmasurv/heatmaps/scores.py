@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tmasurv.strips.bags import Bags
+from tmasurv.strips.bags import Bags, read_rows
 
 
 def _score_patient(model: Any, bags: Bags, cores: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     spans = list(zip(cores.start, cores.stop, strict=True))
     if not getattr(model, "by_core", False):
         spans = [(spans[0][0], spans[-1][1])]
-    parts = [model.patch_scores(bags.features[start:stop]) for start, stop in spans]
+    parts = [model.patch_scores(read_rows(bags.features, slice(start, stop))) for start, stop in spans]
     attention, share = (np.concatenate(values) / len(parts) for values in zip(*parts, strict=True))
     # Measured from the cut-off, so that the sign means the same in every fold's model.
     return attention, share - attention * model.cutoff

@@ -1,12 +1,12 @@
 """Bags of feature rows, read a few at a time: a cohort's features need not fit in memory."""
 
-import mmap
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tmasurv.models.interface import Patients
+from tmasurv.strips.bags import read_rows
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,7 @@ class Examples:
     owner: np.ndarray  # each bag's patient, counted from 0
 
     def read(self, rows: slice | np.ndarray) -> np.ndarray:
-        """A copy, in the stored precision."""
-        values = np.array(self.features[rows])
-        # Pages of a mapped file count as the job's memory until they are handed back.
-        if isinstance(self.features.base, mmap.mmap):
-            self.features.base.madvise(mmap.MADV_DONTNEED)
-        return values
+        return read_rows(self.features, rows)
 
     def sample(self, bags: np.ndarray, most: int | None, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Up to `most` rows of each bag, one bag after the other, and how many each gave."""

@@ -1,5 +1,6 @@
 """One encoder's features in the order of the strips: each patient's bag is a run of rows."""
 
+import mmap
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,3 +40,12 @@ def read_encoder(folder: str | Path) -> dict[str, Any]:
 def read_boxes(folder: str | Path) -> np.ndarray:
     """(patches, 3): x, y and side of each row of the features, in its slide's level-0 pixels."""
     return np.load(Path(folder) / "boxes.npy")
+
+
+def read_rows(features: Any, rows: slice | np.ndarray) -> np.ndarray:
+    """A copy, in the stored precision."""
+    values = np.array(features[rows])
+    # Pages of a mapped file count as the job's memory until they are handed back.
+    if isinstance(features, np.memmap) and isinstance(features.base, mmap.mmap):
+        features.base.madvise(mmap.MADV_DONTNEED)
+    return values
