@@ -10,7 +10,7 @@ import argparse
 import os
 import time
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, islice
 
 import numpy as np
 import openslide
@@ -25,6 +25,7 @@ from tmasurv.slides.cores import read_cores
 from tmasurv.tables import read_json
 
 THREADS = len(os.sched_getaffinity(0))
+COMPARED = 600  # patches whose features are held to float32 on the CPU
 
 
 class Patches(torch.utils.data.Dataset):
@@ -88,7 +89,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("study")
     parser.add_argument("slide")
-    parser.add_argument("--patches", type=int, default=600)
+    parser.add_argument("--patches", type=int, help=f"default {COMPARED} on a CPU, and all on a GPU")
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     parser.add_argument("--lazyslide", action="store_true")
     args = parser.parse_args()
@@ -96,8 +97,9 @@ def main():
     torch.set_num_threads(THREADS)
 
     entry, cores = read_json("results/weights/resnet50.json"), read_cores(f"results/tissue/{args.slide}.h5")
+    most = args.patches or (COMPARED if args.device == "cpu" else np.inf)
     rows = plan_rows(cores, entry["size"], entry["mpp"], min_tissue=0.5)
-    rows = [row for row, n in zip(rows, accumulate(len(row.cells) for row in rows), strict=True) if n <= args.patches]
+    rows = [row for row, n in zip(rows, accumulate(len(row.cells) for row in rows), strict=True) if n <= most]
     coords = np.concatenate([row.grid.coords(row.cells) for row in rows])
     network = timm.create_model(entry["model"], pretrained=True, features_only=True, out_indices=(3,))
     sizes = (1, 2, 4, 8) if args.device == "cpu" else (128, 256, 512)
@@ -112,7 +114,7 @@ def main():
         print(f"{name}, batch {batch}: {len(coords) / peers[name]:.1f} patches/s")
 
     # The reference sees our pixels, in which a neighbour's are blanked, so that only the arithmetic differs.
-    pixels = [trial.transform(patch) for row in rows for patch in row.read()]
+    pixels = list(islice((trial.transform(patch) for row in rows for patch in row.read()), COMPARED))
     exact = plain_loop(network.cpu(), pixels, 4, "cpu")
     stored = "results/weights/resnet50." + ("xml" if args.device == "cpu" else "safetensors")
     runners = [make_runner(entry, stored, args.device, THREADS)]
@@ -124,7 +126,7 @@ def main():
         ratios = ", ".join(f"{taken / seconds:.2f}x {name}" for name, taken in peers.items())
         print(
             f"tmasurv, {runner.precision}: {len(coords) / seconds:.1f} patches/s, {ratios}; "
-            f"worst centred cosine {worst_centred_cosine(features, exact):.5f}"
+            f"worst centred cosine {worst_centred_cosine(features[:COMPARED], exact):.5f}"
         )
 
 

@@ -35,6 +35,7 @@ rule draw_results:
         "results/logs/evaluate/{study}/{endpoint}/results.log",
     wildcard_constraints:
         study="survival|predict",
+    localrule: True
     conda:
         SURVIVAL_ENV
     params:
@@ -52,6 +53,7 @@ rule draw_analyses:
         "results/logs/evaluate/{study}/{endpoint}/analyses.log",
     wildcard_constraints:
         study="survival|predict",
+    localrule: True
     conda:
         SURVIVAL_ENV
     params:

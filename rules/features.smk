@@ -46,7 +46,7 @@ rule export_network:
     conda:
         PIXEL_ENV
     resources:
-        mem_mb=memory(4000),
+        mem_mb=network_memory,
         runtime=15,
     params:
         settings=tracked("export_network", ["features.cpu", "features.winograd", "features.network", "slides.pool"]),
@@ -67,7 +67,7 @@ rule extract_features:
         PIXEL_ENV
     threads: 16 if GPUS else 8
     resources:
-        mem_mb=memory(4000),
+        mem_mb=network_memory,
         runtime=120,
         gpu=GPUS,
     params:
@@ -87,9 +87,9 @@ rule describe_cores:
         "results/logs/describe_cores/{slide}.log",
     conda:
         PIXEL_ENV
-    threads: 2
+    threads: 8 if GPUS else 2
     resources:
-        mem_mb=memory(4000),
+        mem_mb=memory(12000 if GPUS else 4000),
         runtime=240,
         gpu=GPUS,
     params:

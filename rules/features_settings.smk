@@ -36,6 +36,11 @@ def network_files(wildcards):
     return [f"results/weights/{wildcards.encoder}.{ending}" for ending in endings]
 
 
+def network_memory(wildcards, input, attempt):
+    """Loading holds the weights up to three times, and a foundation model's are several GB."""
+    return memory(3500 + 3 * int(input.size_mb))(wildcards, attempt)
+
+
 def extraction_settings(wildcards):
     reference = config.get("stain_reference")
     return tracked(

@@ -11,6 +11,7 @@ rule save_model:
         model="results/survival/{endpoint}/final/{model}/{encoder}.safetensors",
     log:
         "results/logs/save_model/{endpoint}/{model}/{encoder}.log",
+    localrule: True
     conda:
         SURVIVAL_ENV
     params:

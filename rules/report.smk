@@ -8,6 +8,7 @@ rule write_report:
         page="results/report.html",
     log:
         "results/logs/write_report.log",
+    localrule: True
     conda:
         SURVIVAL_ENV
     params:

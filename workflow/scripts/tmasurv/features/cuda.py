@@ -48,7 +48,7 @@ class CudaRunner:
         pending: deque[Tensor] = deque()
         for batch, filled in batches(in_order(call, rows, self.threads), BATCH, pinned=True):
             with torch.inference_mode(), torch.autocast("cuda", torch.float16):
-                pending.append(self._encoder(batch.to("cuda", non_blocking=True))[:filled])
+                pending.append(self._encoder(batch.to("cuda", non_blocking=True))[:filled].clone())
             if len(pending) == 16:
                 yield torch.cat([pending.popleft() for _ in range(16)]).cpu().numpy()
         yield from (features.cpu().numpy() for features in pending)
