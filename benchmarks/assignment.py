@@ -16,7 +16,7 @@ import pandas as pd
 
 from simulated_arrays import Array, contradictions, random_array, run, scanned
 from tmasurv.dearray.lattice import fit_lattice
-from tmasurv.dearray.orientations import ORIENTATIONS
+from tmasurv.inputs.orientations import ORIENTATIONS
 
 
 def simulated(first_seed: int, count: int) -> Iterator[tuple[str, Array]]:

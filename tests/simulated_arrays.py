@@ -8,7 +8,7 @@ import pandas as pd
 
 from tmasurv.dearray.assign import assign_cores
 from tmasurv.dearray.decide import Match, objection
-from tmasurv.dearray.orientations import ORIENTATIONS, as_scanned
+from tmasurv.inputs.orientations import ORIENTATIONS, as_scanned
 
 PITCH = 1500
 KINDS = {"#": "patient", ".": "blank", "c": "control", "?": "unknown"}

@@ -8,8 +8,7 @@ import pytest
 
 from simulated_arrays import PITCH, composed_array, contradictions, picture_of, random_array, run, section, warp
 from tmasurv.dearray.lattice import fit_lattice
-from tmasurv.dearray.orientations import ORIENTATIONS, as_scanned
-from tmasurv.inputs import sheets
+from tmasurv.inputs.orientations import ORIENTATIONS, as_scanned
 
 CORNER = picture_of("..###### .####### ######## ######## ######## ########")
 FULL = np.full((6, 8), "#")
@@ -44,7 +43,6 @@ def test_orientations_mirror_left_to_right_and_then_turn_clockwise():
     assert shown["rot90"] == "da eb fc"
     assert shown["mirror"] == "cba fed"
     assert shown["mirror_rot90"] == "fc eb da"
-    assert {"auto", *ORIENTATIONS} == set(sheets.ORIENTATIONS)
 
 
 @pytest.mark.parametrize("orientation", ORIENTATIONS)

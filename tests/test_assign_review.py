@@ -151,9 +151,9 @@ def test_move_add_and_drop(study):
     study.miss("B2")
     lines = f"add,,{study.at('B2')}", f"move,,{study.at('C2', 50)},{study.at('C2', 100)},400", f"drop,,{study.at('D2')}"
     table = study.correct(*lines).table()
-    assert list(table.status[["B2", "C2", "D2"]]) == ["assigned", "assigned", "lost"]
+    assert list(table.status[["B2", "C2", "D2"]]) == ["assigned", "assigned", "dropped"]
     assert list(table.loc["C2", ["x", "radius"]]) == [round(study.places.x["C2"] + 100), 400]
-    assert list(table.reason[table.index.isna()]) == ["dropped in the corrections"]
+    assert table.reason["D2"] == "dropped in the corrections" and table.index.notna().all()
 
 
 def test_only_moves_and_adds_reach_the_pixels(study):

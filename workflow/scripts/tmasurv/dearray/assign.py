@@ -10,8 +10,18 @@ from scipy.spatial.distance import cdist
 from tmasurv.dearray.candidates import Candidate
 from tmasurv.dearray.decide import Match
 from tmasurv.dearray.lines import OFF_MAP
+from tmasurv.reasons import Reason, with_wording
 
-COLOURS = {"assigned": (0, 158, 115), "lost": (0, 114, 178), "uncertain": (213, 94, 0), "unmapped": (110, 110, 110)}
+COLOURS = {
+    "assigned": (0, 158, 115),
+    "lost": (0, 114, 178),
+    "uncertain": (213, 94, 0),
+    "unmapped": (110, 110, 110),
+    "dropped": (204, 121, 167),
+}
+COLUMNS = ["position", "patient", "x", "y", "status", "core", "reason", "radius", "reason_code", "reason_detail"]
+NOT_A_PATIENT = {"blank": Reason.ON_BLANK, "unknown": Reason.NO_ID_IN_MAP, "control": Reason.CONTROL}
+BY_THE_USER = (Reason.DROPPED, Reason.NOT_IN_QUPATH_GRID)
 
 # In pitches.
 CLEARLY_ON = 0.2
@@ -24,25 +34,41 @@ class Verdict(NamedTuple):
     """A core's cell, and why it is not to be used there. A `doubt` leaves the position uncertain."""
 
     cell: int
-    reason: str = ""
+    reason_code: Reason | None = None
+    reason_detail: str | None = None
     doubt: bool = False
 
 
 @dataclass(frozen=True)
 class Assignment:
-    table: pd.DataFrame
+    table: pd.DataFrame  # COLUMNS, and `cell`: the row of `positions`, or OFF_MAP
     positions: pd.DataFrame  # the map, with each position's x, y, radius, and whether a core is surely `present`
     summary: str
 
 
 def assign_cores(match: Match, candidate: Candidate, dropped: pd.DataFrame, on_trial: bool = False) -> Assignment:
-    """Ask `objection` first. A candidate `on_trial` is shown as if it had no rival."""
+    """Ask `objection` first. A candidate `on_trial` is shown as if it had no rival.
+
+    `dropped` has the cores that the user took out before the fit, each with their `reason_detail`.
+    """
     places = candidate.places(match.lattice)
     verdicts = _judge(match, candidate, places, match.disputed & (not on_trial))
-    verdicts += [Verdict(OFF_MAP, "dropped in the corrections")] * len(dropped)
+    if len(dropped):
+        verdicts += _place_dropped(match, candidate, dropped, taken={verdict.cell for verdict in verdicts})
     x, y = match.lattice.to_pixels(places).round(1).T
     cores = pd.concat([match.cores, dropped]) if len(dropped) else match.cores
     return tabulate(cores, verdicts, match.positions.assign(x=x, y=y), f"orientation {candidate.orientation}")
+
+
+def _place_dropped(match: Match, candidate: Candidate, dropped: pd.DataFrame, taken: set[int]) -> list[Verdict]:
+    """A dropped core keeps the position that it lies on, unless another core has it. Then it was a stray."""
+    crossings, distance = match.lattice.locate(dropped[["x", "y"]].to_numpy())
+    cells = np.where(distance <= match.lattice.tolerance, candidate.cells(crossings), OFF_MAP)
+    verdicts = []
+    for cell, detail in zip(cells, dropped.reason_detail, strict=True):
+        verdicts.append(Verdict(OFF_MAP if cell in taken else cell, Reason.DROPPED, detail))
+        taken = taken | {cell}
+    return verdicts
 
 
 def _judge(match: Match, candidate: Candidate, places: np.ndarray, disputed: np.ndarray) -> list[Verdict]:
@@ -59,19 +85,22 @@ def _judge(match: Match, candidate: Candidate, places: np.ndarray, disputed: np.
         if pins[core] != OFF_MAP:
             return Verdict(cell)
         if cell == OFF_MAP and to_empty[core].min(initial=np.inf) < NEARBY:
-            return Verdict(empty[to_empty[core].argmin()], "too far from its position", doubt=True)
+            return Verdict(empty[to_empty[core].argmin()], Reason.TOO_FAR, doubt=True)
         if cell == OFF_MAP:
-            return Verdict(OFF_MAP, "outside the map" if on_lattice[core] else "off the lattice")
+            return Verdict(OFF_MAP, Reason.OUTSIDE_MAP if on_lattice[core] else Reason.OFF_LATTICE)
         if cell in pins:
-            return Verdict(OFF_MAP, f"another core is pinned to {match.positions.position[cell]}")
+            return Verdict(OFF_MAP, Reason.POSITION_PINNED, match.positions.position[cell])
         doubts = {
-            "the map fits here in more than one way": disputed[core],
-            "shares its position with another core": (cells == cell).sum() > 1,
-            "out of place, and so is a neighbour": beside_stray[core] and distance[core] > CLEARLY_ON,
-            "wide enough to hold a neighbour": cores.radius.iloc[core] > WIDEST * lattice.pitch,
-            "doubtful core, not clearly on its position": cores.doubtful.iloc[core] and distance[core] > CLEARLY_ON,
+            Reason.SEVERAL_FITS: disputed[core],
+            Reason.SHARED_POSITION: (cells == cell).sum() > 1,
+            Reason.BESIDE_STRAY: beside_stray[core] and distance[core] > CLEARLY_ON,
+            Reason.TOO_WIDE: cores.radius.iloc[core] > WIDEST * lattice.pitch,
+            Reason.DOUBTFUL: cores.doubtful.iloc[core] and distance[core] > CLEARLY_ON,
         }
-        return next((Verdict(cell, doubt, True) for doubt, holds in doubts.items() if holds), Verdict(cell))
+        for reason, holds in doubts.items():
+            if holds:
+                return Verdict(cell, reason, doubt=True)
+        return Verdict(cell)
 
     return [judge(core, cell) for core, cell in enumerate(cells)]
 
@@ -81,22 +110,26 @@ def tabulate(cores: pd.DataFrame, verdicts: list[Verdict], positions: pd.DataFra
     found = cores[["core", "x", "y", "radius"]].reset_index(drop=True).join(pd.DataFrame(verdicts))
     lost = positions[positions.kind.isin(["patient", "control"]) & ~positions.index.isin(found.cell)]
     radius = cores.radius.median()
-    lost = lost[["x", "y"]].assign(cell=lost.index, radius=radius, reason="no core found", doubt=False)
+    lost = lost[["x", "y"]].assign(cell=lost.index, radius=radius, reason_code=Reason.LOST, doubt=False)
     rows = pd.concat([found, lost] if len(lost) else [found], ignore_index=True)
     rows = rows.join(positions[["position", "patient", "label", "kind"]], on="cell")
 
-    not_a_patient = rows.kind.map({"blank": "tissue where the map is blank", "unknown": "the map gives no ID here"})
-    not_a_patient = not_a_patient.astype(object).mask(rows.kind == "control", "control " + rows.label.astype(str))
-    rows["reason"] = not_a_patient.where(not_a_patient.notna(), rows.reason).mask(rows.core.isna(), rows.reason)
-    rows["status"] = np.select(
-        [rows.core.isna(), rows.kind != "patient", rows.doubt], ["lost", "unmapped", "uncertain"], "assigned"
-    )
-    rows = rows.assign(core=rows.core.astype("Int64"), loose=rows.cell == OFF_MAP).sort_values(
-        ["loose", "cell", "core"]
-    )
+    by_the_user = rows.reason_code.isin(BY_THE_USER)
+    not_a_patient = rows.core.notna() & rows.kind.isin(NOT_A_PATIENT) & ~by_the_user
+    rows.loc[not_a_patient, "reason_code"] = rows.kind.map(NOT_A_PATIENT)
+    rows.loc[not_a_patient & (rows.kind == "control"), "reason_detail"] = rows.label
+    statuses = {
+        "lost": rows.core.isna(),
+        "dropped": by_the_user,
+        "unmapped": rows.kind != "patient",
+        "uncertain": rows.doubt,
+    }
+    rows["status"] = np.select(list(statuses.values()), list(statuses), "assigned")
+    rows = rows.assign(core=rows.core.astype("Int64"), off_map=rows.cell == OFF_MAP)
+    rows = with_wording(rows.sort_values(["off_map", "cell", "core"], ignore_index=True))
 
     positions = positions.assign(radius=radius, present=False)
-    sure = found[(found.cell != OFF_MAP) & ~found.doubt].set_index("cell").assign(present=True)
-    positions.update(sure[["x", "y", "radius", "present"]].astype({"x": float, "y": float, "radius": float}))
-    columns = ["position", "patient", "x", "y", "status", "core", "reason", "radius"]
-    return Assignment(rows[columns].reset_index(drop=True), positions, summary)
+    placed = found[(found.cell != OFF_MAP) & ~found.doubt].set_index("cell")
+    placed["present"] = ~placed.reason_code.isin(BY_THE_USER)
+    positions.update(placed[["x", "y", "radius", "present"]].astype({"x": float, "y": float, "radius": float}))
+    return Assignment(rows[[*COLUMNS, "cell"]], positions, summary)

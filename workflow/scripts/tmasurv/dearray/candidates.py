@@ -6,7 +6,7 @@ import numpy as np
 
 from tmasurv.dearray.lattice import SECTOR_GAP, Lattice
 from tmasurv.dearray.lines import MARKER, OFF_MAP, TISSUE_ON_BLANK, UNDRAWN_GAP, core_score, pair_lines
-from tmasurv.dearray.orientations import ORIENTATIONS, as_scanned
+from tmasurv.inputs.orientations import ORIENTATIONS, as_scanned
 
 CLEAR = float(np.log(1000))  # the lead that makes one candidate clearly better than another
 PIN = 2.2 * CLEAR  # enough to turn the worst plausible candidate into the only one

@@ -15,13 +15,14 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from tmasurv.dearray.assign import COLOURS, Assignment
+from tmasurv.reasons import Reason
 from tmasurv.slides.reader import Overview
 
 DPI = 100
 PITCH = 110  # pixels from one core to the next, up to a picture of LONGEST pixels
 LONGEST = 3300
 PANEL = 900
-STYLES: dict[str, Any] = {"assigned": "-", "lost": ":", "uncertain": "-", "unmapped": "--"}
+STYLES: dict[str, Any] = {"assigned": "-", "lost": ":", "uncertain": "-", "unmapped": "--", "dropped": "--"}
 LABEL_BOX = {"facecolor": "white", "alpha": 0.65, "linewidth": 0, "pad": 0.8}
 
 
@@ -38,11 +39,11 @@ def draw_assignment(overview: Overview, assignment: Assignment, title: str) -> F
     _draw(axes, overview, assignment, corner, size)
 
     cell = pitch * scale * 72 / DPI  # in points
-    names = table.patient.fillna(table.reason.str.extract(r"^control (.*)", expand=False)).fillna("")
+    names = table.patient.fillna(table.reason_detail.where(table.reason_code == Reason.CONTROL)).fillna("")
     for row, name in zip(table.itertuples(), names, strict=True):
         colour = "black" if row.status == "assigned" else _colour(row.status)
-        note = row.status if row.status in ("lost", "uncertain") else ""
-        heading = f"{row.position} {note}".strip() if pd.notna(row.position) else "unmapped"
+        note = row.status if row.status in ("lost", "uncertain", "dropped") else ""
+        heading = f"{row.position} {note}".strip() if pd.notna(row.position) else row.status
         letters = max(8, ceil(len(name) / 2)) if len(name) > 13 else 13
         lines = [heading, *(name[start : start + letters] for start in range(0, len(name), letters))]
         points = min(12, cell / 6, 1.5 * cell / max(map(len, lines)))
@@ -51,7 +52,7 @@ def draw_assignment(overview: Overview, assignment: Assignment, title: str) -> F
     counts = table.status.value_counts()
     keys = [Line2D([], [], color=_colour(status), linestyle=style, linewidth=3) for status, style in STYLES.items()]
     labels = [f"{counts.get(status, 0)} {status}" for status in STYLES]
-    axes.legend(keys, labels, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False, fontsize=13)
+    axes.legend(keys, labels, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=5, frameon=False, fontsize=11)
     axes.set_title(f"{title}: {assignment.summary}", size=16, pad=36, parse_math=False)
     axes.set(xlabel="x (level-0 pixels)", ylabel="y (level-0 pixels)")
     axes.ticklabel_format(style="plain", useOffset=False)

@@ -51,4 +51,4 @@ def apply_pins(
             else:
                 pins[core] = cell
     problems.raise_any()
-    return cores.assign(pin=pins)[~dropped], cores[dropped]
+    return cores.assign(pin=pins)[~dropped], cores[dropped].assign(reason_detail=None)

@@ -12,6 +12,7 @@ from tmasurv.dearray.pins import cells_by_name
 from tmasurv.detect.corrections import core_at
 from tmasurv.errors import Problems
 from tmasurv.inputs.corrections import QPTMA_COLUMNS, Correction
+from tmasurv.reasons import Reason
 
 
 def _one_line(text: object) -> str:
@@ -63,7 +64,7 @@ def assign_from_grid(
     cores: pd.DataFrame, positions: pd.DataFrame, circles: list[Correction], origin: tuple[int, int]
 ) -> Assignment:
     """The grid pins every core that it marks present, and no other core is used. Patients still come from the map."""
-    verdicts = [Verdict(OFF_MAP, "not present in the QuPath grid")] * len(cores)
+    verdicts = [Verdict(OFF_MAP, Reason.NOT_IN_QUPATH_GRID)] * len(cores)
     positions, problems = positions.assign(x=np.nan, y=np.nan), Problems()
     for circle, cell in zip(circles, cells_by_name(positions, circles), strict=True):
         x, y = circle.x + origin[0], circle.y + origin[1]

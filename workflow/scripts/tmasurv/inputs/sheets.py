@@ -8,11 +8,11 @@ import pandas as pd
 from tmasurv.errors import Problems
 from tmasurv.inputs.ids import read_ids
 from tmasurv.inputs.names import file_name, local_path
+from tmasurv.inputs.orientations import ORIENTATIONS
 from tmasurv.inputs.reader import name_key, read_table
 from tmasurv.inputs.values import DASHES, numbers, place, quoted
 
-TURNS = ("rot90", "rot180", "rot270")
-ORIENTATIONS = ("auto", "as_drawn", *TURNS, "mirror", *(f"mirror_{turn}" for turn in TURNS))
+ORIENTATION_CHOICES = ("auto", *ORIENTATIONS)
 WAYS_IN = ("slides", "cores", "features")
 PATHS = ("path", "map", "corrections")
 
@@ -71,11 +71,11 @@ def read_slides(cohort: dict[str, Any]) -> dict[str, SlideRow]:
     problems = Problems()
     optional = ["mpp", "map", "orientation", "corrections", "map_sheet", "map_block", "map_range"]
     table = _read_sheet(cohort["slides"], "slide", optional, cohort.get("mpp"), problems)
-    known = {name_key(name): name for name in ORIENTATIONS}
+    known = {name_key(name): name for name in ORIENTATION_CHOICES}
     stated = table["orientation"].map(lambda text: "auto" if pd.isna(text) else text)
     table["orientation"] = stated.map(lambda text: known.get(name_key(text.replace("-", ""))))
     if not (wrong := stated[table["orientation"].isna()]).empty:
-        problems.add(f"{place(wrong)}: {quoted(wrong)} is no orientation. Use one of {', '.join(ORIENTATIONS)}.")
+        problems.add(f"{place(wrong)}: {quoted(wrong)} is no orientation. Use one of {', '.join(ORIENTATION_CHOICES)}.")
     names = table["slide"].dropna()
     if not (twice := names[names.map(str.casefold).duplicated(keep=False)]).empty:
         problems.add(f"{place(twice)}: {quoted(twice)} names more than one slide. Give each its own name.")
