@@ -13,7 +13,8 @@ include: "rules/demo.smk"
 include: "rules/detect.smk"
 include: "rules/assign.smk"
 include: "rules/features.smk"
-include: "rules/strips.smk"
+include: "rules/cache.smk"
+include: "rules/cores.smk"
 include: "rules/cohort.smk"
 include: "rules/train.smk"
 include: "rules/evaluate.smk"
@@ -24,40 +25,48 @@ include: "rules/check.smk"
 
 
 onstart:
-    begin_run()
+    LAUNCHER.begin()
+
+
+onsuccess:
+    LAUNCHER.end()
+
+
+onerror:
+    LAUNCHER.end()
 
 
 rule all:
     default_target: True
     input:
-        [path for paths in TARGETS.values() for path in paths],
+        TARGETS.all,
 
 
 rule detect:
     input:
-        TARGETS["detect"],
+        TARGETS.detect,
 
 
 rule assign:
     input:
-        TARGETS["assign"],
+        TARGETS.assign,
 
 
 rule stitch:
     input:
-        TARGETS["stitch"],
+        TARGETS.stitch,
 
 
 rule features:
     input:
-        TARGETS["features"],
+        TARGETS.features,
 
 
 rule evaluate:
     input:
-        TARGETS["evaluate"],
+        TARGETS.evaluate,
 
 
 rule predict:
     input:
-        prediction_targets,
+        LAUNCHER.prediction_targets,

@@ -17,30 +17,34 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from tmasurv.bags.gather import gather_foreign
+from tmasurv.bags.stored import read_bags
 from tmasurv.cohort.build import build_cohort, build_variables
-from tmasurv.inputs.config import complete
-from tmasurv.inputs.sheets import read_features
-from tmasurv.models import registry, trainer
-from tmasurv.models.examples import patient_bags
-from tmasurv.models.interface import Patients
-from tmasurv.models.networks import AttentionNetwork
-from tmasurv.models.recipes import PRESETS
-from tmasurv.models.splits import as_patients
+from tmasurv.cores.from_features import cores_in_feature_files
+from tmasurv.cores.use import decide_use
+from tmasurv.inputs.bags import WHOLE_STUDY, Bag
+from tmasurv.inputs.sheets import read_sheet
+from tmasurv.plan.config import read_settings
 from tmasurv.stats.concordance import c_index
-from tmasurv.strips.bags import read_bags
-from tmasurv.strips.gather import gather_foreign
-from tmasurv.strips.use import list_feature_files
 from tmasurv.tables import read_result, write_table
+from tmasurv.training import registry, trainer
+from tmasurv.training.examples import patient_bags
+from tmasurv.training.interface import Patients
+from tmasurv.training.networks import AttentionNetwork
+from tmasurv.training.recipes import PRESETS
+from tmasurv.training.spec import FitSettings
+from tmasurv.training.splits import as_patients
 
 
 def load(folder: Path, out: Path) -> tuple[Patients, np.ndarray]:
     """The patients as the workflow would gather them, and their folds."""
     with contextlib.chdir(folder):
-        config = complete(yaml.safe_load(Path("config.yaml").read_text()))
-        cores, encoder = list_feature_files(read_features(config["cohort"]))
-        gather_foreign(cores, encoder, out)
-        cohort = build_cohort("os", cores, config)
-        covariates = build_variables(cohort.index, config["cohort"])
+        settings = read_settings(yaml.safe_load(Path("config.yaml").read_text()))
+        cores, encoder = cores_in_feature_files(read_sheet(settings.tissue).feature_files)
+        cores = decide_use(cores, [Bag(WHOLE_STUDY)])
+        gather_foreign(cores[cores.used], encoder, out)
+        cohort = build_cohort("os", cores, settings.cohort, settings.splitting)
+        covariates = build_variables(cohort.index, settings.cohort)
     return as_patients(cohort, covariates, read_bags(out)), cohort["fold"].to_numpy()
 
 
@@ -51,10 +55,10 @@ def fold_risks(train: Patients, test: Patients, preset: str, seed: int) -> dict[
         member = trainer.start_members(AttentionNetwork, patient_bags(train), train, recipe, seed, "cpu")[0]
         trainer.train_together([member], recipe)
         return {f"amil ({preset})": trainer.predict(member.network, patient_bags(test))}
-    settings = {"seed": seed, "device": "cpu", "training": {"preset": preset}}
-    amil = registry.fit("amil", train, settings)
+    settings = FitSettings(seed, preset)
+    amil = registry.spec("amil").fit(train, settings)
     train, test = replace(train, image_risk=amil.inner_risk), replace(test, image_risk=amil.risk(test))
-    others = {name: registry.fit(name, train, settings).risk(test) for name in ("ridge", "cph", "combined")}
+    others = {name: registry.spec(name).fit(train, settings).risk(test) for name in ("ridge", "cph", "combined")}
     return {f"amil ({preset})": test.image_risk, **others}
 
 

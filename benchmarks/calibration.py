@@ -82,7 +82,7 @@ def noise_image(rng: np.random.Generator, number: int, prognostic: bool, repeats
     cohort = Cohort(rng, log_hazard * prognostic, random_folds, repeats)
     image, other = (cohort.cross_validate(rng.normal(size=(size, width))) for _ in range(2))
     c = concordances(image, image.risk)
-    interval = mean_c(c, image.inflation).share("c")
+    interval = mean_c(c, image.inflation).logit_interval("c")
     return {
         "logrank": group_logrank(image).p < LEVEL,
         "subgroup logrank": group_logrank(image.subset(covariates[:, 0] > 0)).p < LEVEL,
@@ -128,7 +128,7 @@ def unseen_blocks(rng: np.random.Generator) -> dict[str, bool]:
     block = np.arange(330) % 20
     cohort = Cohort(rng, BLOCK_EFFECT * rng.normal(size=20)[block], False, group=block)
     image = cohort.cross_validate(rng.normal(size=(330, 5)) + rng.normal(size=(20, 5))[block])
-    interval = mean_c(concordances(image, image.risk), image.inflation).share("c")
+    interval = mean_c(concordances(image, image.risk), image.inflation).logit_interval("c")
     return {
         "logrank": group_logrank(image).p < LEVEL,
         **adjusted_tests(image, clinical(rng, 330)[0]),

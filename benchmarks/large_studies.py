@@ -13,11 +13,11 @@ import yaml
 ENDPOINT = {"time": "months", "time_unit": "months", "event": "status", "event_values": [1]}
 
 
-def write_study(folder: Path, clinical: pd.DataFrame, way_in: str, sheet: pd.DataFrame, **settings: float) -> None:
+def write_study(folder: Path, clinical: pd.DataFrame, kind: str, sheet: pd.DataFrame, **settings: float) -> None:
     folder.mkdir(exist_ok=True)
     clinical.to_csv(folder / "clinical.csv", index=False)
     sheet.to_csv(folder / "sheet.csv", index=False)
-    cohort = {way_in: "sheet.csv", "clinical": "clinical.csv", "patient": "id", "covariates": ["age"]}
+    cohort = {kind: "sheet.csv", "clinical": "clinical.csv", "patient": "id", "covariates": ["age"]}
     (folder / "config.yaml").write_text(yaml.safe_dump({"cohort": cohort | {"endpoints": {"os": ENDPOINT}}} | settings))
 
 

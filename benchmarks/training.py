@@ -16,12 +16,13 @@ import pandas as pd
 import torch
 from torch import nn
 
-from tmasurv.models import registry
-from tmasurv.models.interface import Patients
-from tmasurv.models.loss import cox_loss
-from tmasurv.models.recipes import PRESETS
+from tmasurv.bags.stored import Bags
 from tmasurv.stats.concordance import c_index
-from tmasurv.strips.bags import Bags
+from tmasurv.training import registry
+from tmasurv.training.interface import Patients
+from tmasurv.training.loss import cox_loss
+from tmasurv.training.recipes import PRESETS
+from tmasurv.training.spec import FitSettings
 
 WIDTH = 1024
 CORES = 6
@@ -86,7 +87,7 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     args = parser.parse_args()
     torch.set_num_threads(1)
-    settings = {"seed": 0, "device": args.device, "training": {"preset": "default"}}
+    settings = FitSettings(seed=0, device=args.device)
 
     with tempfile.TemporaryDirectory() as folder:
         patients, truth = simulate(Path(folder) / "features", args.patients, args.patches)
@@ -96,7 +97,7 @@ def main() -> None:
         seconds = {}
         for model in args.models:
             started = time.process_time()
-            fitted = registry.fit(model, patients.subset(~test), settings)
+            fitted = registry.spec(model).fit(patients.subset(~test), settings)
             seconds[model] = time.process_time() - started
             risk = fitted.risk(patients)
             print(

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from tmasurv.inputs.config import schema
+from tmasurv.plan.config import schema
 
 PAGE = Path(__file__).with_name("config.md")
 HEAD = """# The config
@@ -28,7 +28,18 @@ def rows(rule, prefix=""):
 
 
 def page():
-    order = ["cohort", "models", "encoders", "folds", "holdout", "repeats", "seed", "device", *schema()["properties"]]
+    order = [
+        "cohort",
+        "bags",
+        "models",
+        "encoders",
+        "folds",
+        "holdout",
+        "repeats",
+        "seed",
+        "device",
+        *schema()["properties"],
+    ]
     return HEAD + "".join(rows({"properties": {key: schema()["properties"][key] for key in order}}))
 
 

@@ -1,4 +1,4 @@
-# Slides, cores and features. Any edit here encodes every slide again.
+# Slides, cores and features.
 channels:
   - conda-forge
 dependencies:

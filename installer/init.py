@@ -30,10 +30,10 @@ def slide_sheet(slides: dict[str, Path], study: Path) -> str:
 
     sheet = StringIO()
     writer = csv.writer(sheet, lineterminator="\n")
-    writer.writerow(["slide", "path", "map", "orientation", "mpp", "corrections"])
+    writer.writerow(["slide", "path", "map", "block", "stain", "orientation", "mpp", "corrections"])
     for name, file in slides.items():
         inside = f"./{file.relative_to(study)}" if file.is_relative_to(study) else file
-        writer.writerow([as_text(name), inside, "", "auto", "", ""])
+        writer.writerow([as_text(name), inside, "", "", "", "auto", "", ""])
     return sheet.getvalue()
 
 

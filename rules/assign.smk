@@ -1,10 +1,7 @@
-include: "assign_settings.smk"
-
-
 rule assign_cores:
     input:
         cores="results/detect/{slide}.csv",
-        drawn=drawn_map,
+        map=PIXELS.demo_map,
     output:
         table="results/assign/{slide}.csv",
         picture="results/assign/{slide}.png",
@@ -21,6 +18,6 @@ rule assign_cores:
         mem_mb=memory(2000),
         runtime=15,
     params:
-        settings=assign_settings,
+        job=PIXELS.assignment,
     script:
         "../workflow/scripts/assign_cores.py"

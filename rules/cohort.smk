@@ -1,10 +1,8 @@
-include: "cohort_settings.smk"
-
-
 rule build_cohort:
     input:
-        cores=CORE_TABLE,
-        clinical=drawn(*CLINICAL),
+        RECORDS_BEGAN,
+        cores=CORES.table,
+        clinical=CORES.demo_clinical,
     output:
         cohort="results/survival/{endpoint}/cohort.csv",
     log:
@@ -13,7 +11,7 @@ rule build_cohort:
     conda:
         SURVIVAL_ENV
     params:
-        settings=cohort_settings,
+        job=CORES.cohort,
     script:
         "../workflow/scripts/build_cohort.py"
 
@@ -22,7 +20,7 @@ rule build_cohort:
 rule gather_covariates:
     input:
         cohort="results/survival/{endpoint}/cohort.csv",
-        clinical=drawn(*CLINICAL),
+        clinical=CORES.demo_clinical,
     output:
         variables="results/survival/{endpoint}/covariates.csv",
     log:
@@ -31,7 +29,7 @@ rule gather_covariates:
     conda:
         SURVIVAL_ENV
     params:
-        settings=covariate_settings,
+        job=CORES.covariates,
     script:
         "../workflow/scripts/gather_variables.py"
 
@@ -43,14 +41,15 @@ use rule gather_covariates as gather_characteristics with:
     log:
         "results/logs/gather_characteristics/{endpoint}.log",
     params:
-        settings=characteristic_settings,
+        job=CORES.characteristics,
 
 
 rule list_exclusions:
     input:
-        cores=CORE_TABLE,
-        descriptors="results/bags/vgg16" if ("drs", "vgg16") in RUNS else [],
-        clinical=drawn(*CLINICAL),
+        RECORDS_BEGAN,
+        cores=CORES.table,
+        descriptors=CORES.descriptor_bags,
+        clinical=CORES.demo_clinical,
     output:
         exclusions="results/exclusions.csv",
     log:
@@ -59,6 +58,6 @@ rule list_exclusions:
     conda:
         SURVIVAL_ENV
     params:
-        settings=exclusion_settings,
+        job=CORES.exclusions,
     script:
         "../workflow/scripts/list_exclusions.py"

@@ -1,8 +1,10 @@
-if DEMO:
+if PLAN.synthetic:
 
     rule draw_demo:
+        input:
+            RECORDS_BEGAN,
         output:
-            STUDY.demo_files,
+            PLAN.demo_files,
         log:
             "results/logs/draw_demo.log",
         conda:
@@ -11,6 +13,6 @@ if DEMO:
             mem_mb=memory(3000),
             runtime=10,
         params:
-            settings=tracked("draw_demo", ["demo", "strips.pyramid"], sheet=demo_sheet(config), **config["demo"]),
+            job=PIXELS.demo,
         script:
             "../workflow/scripts/draw_demo.py"

@@ -1,9 +1,7 @@
-include: "detect_settings.smk"
-
-
 rule detect_cores:
     input:
-        slide=drawn_slide,
+        RECORDS_BEGAN,
+        slide=PIXELS.demo_slide,
     output:
         cores="results/detect/{slide}.csv",
     log:
@@ -14,7 +12,7 @@ rule detect_cores:
         mem_mb=memory(2000),
         runtime=15,
     params:
-        settings=detect_settings,
+        job=PIXELS.detection,
     script:
         "../workflow/scripts/detect_cores.py"
 
@@ -32,7 +30,7 @@ rule draw_detection:
         mem_mb=memory(2000),
         runtime=15,
     params:
-        settings=detection_picture_settings,
+        job=PIXELS.detection_picture,
     script:
         "../workflow/scripts/draw_detection.py"
 
@@ -47,6 +45,6 @@ rule check_diameter:
     conda:
         PIXEL_ENV
     params:
-        settings=diameter_settings,
+        job=PIXELS.diameter,
     script:
         "../workflow/scripts/check_diameter.py"

@@ -1,16 +1,13 @@
 # One job makes an endpoint's tables. Two draw its figures from them, so that a figure setting only redraws.
 
 
-include: "evaluate_settings.smk"
-
-
 rule evaluate_endpoint:
     input:
         cohort="results/survival/{endpoint}/cohort.csv",
         characteristics="results/survival/{endpoint}/characteristics.csv",
-        risks=risks_of_endpoint,
+        risks=RESULTS.risks,
     output:
-        **evaluation_tables("results/survival/{endpoint}"),
+        **RESULTS.tables("results/survival/{endpoint}"),
     log:
         "results/logs/evaluate/survival/{endpoint}/tables.log",
     conda:
@@ -19,18 +16,46 @@ rule evaluate_endpoint:
         mem_mb=memory(1500),
         runtime=15,
     params:
-        settings=evaluation_settings,
+        job=RESULTS.evaluation,
     script:
         "../workflow/scripts/evaluate.py"
 
 
 rule draw_results:
     input:
-        **evaluation_tables(
-            EVALUATED, ["summary", "folds", "kaplan_meier", "at_risk", "accuracy", "calibration", "auc"]
+        **RESULTS.tables(
+            "results/{study}/{endpoint}",
+            ["summary", "folds", "kaplan_meier", "at_risk", "accuracy", "calibration", "auc"],
         ),
     output:
-        **main_figures(),
+        c_index=report(
+            "results/{study}/{endpoint}/c_index.png",
+            caption=str(CAPTIONS / "c_index.rst"),
+            category="{study}",
+            labels={"endpoint": "{endpoint}", "figure": "C-index"},
+        ),
+        c_index_pdf="results/{study}/{endpoint}/c_index.pdf",
+        kaplan_meier=report(
+            "results/{study}/{endpoint}/kaplan_meier.png",
+            caption=str(CAPTIONS / "kaplan_meier.rst"),
+            category="{study}",
+            labels={"endpoint": "{endpoint}", "figure": "Kaplan-Meier curves"},
+        ),
+        kaplan_meier_pdf="results/{study}/{endpoint}/kaplan_meier.pdf",
+        calibration=report(
+            "results/{study}/{endpoint}/calibration.png",
+            caption=str(CAPTIONS / "calibration.rst"),
+            category="{study}",
+            labels={"endpoint": "{endpoint}", "figure": "Calibration"},
+        ),
+        calibration_pdf="results/{study}/{endpoint}/calibration.pdf",
+        auc=report(
+            "results/{study}/{endpoint}/auc.png",
+            caption=str(CAPTIONS / "auc.rst"),
+            category="{study}",
+            labels={"endpoint": "{endpoint}", "figure": "AUC over time"},
+        ),
+        auc_pdf="results/{study}/{endpoint}/auc.pdf",
     log:
         "results/logs/evaluate/{study}/{endpoint}/results.log",
     wildcard_constraints:
@@ -39,16 +64,18 @@ rule draw_results:
     conda:
         SURVIVAL_ENV
     params:
-        settings=figure_settings("draw_results", "c_index", "calibration", "auc"),
+        job=RESULTS.main_figures,
     script:
         "../workflow/scripts/draw_results.py"
 
 
 rule draw_analyses:
     input:
-        **evaluation_tables(EVALUATED, ["table2", "subgroups", "readers_survival", "kaplan_meier", "at_risk"]),
+        **RESULTS.tables(
+            "results/{study}/{endpoint}", ["table2", "subgroups", "readers_survival", "kaplan_meier", "at_risk"]
+        ),
     output:
-        **{name: directory(f"{EVALUATED}/{name}") for name in FIGURE_FOLDERS},
+        **RESULTS.figure_folders("results/{study}/{endpoint}"),
     log:
         "results/logs/evaluate/{study}/{endpoint}/analyses.log",
     wildcard_constraints:
@@ -57,6 +84,6 @@ rule draw_analyses:
     conda:
         SURVIVAL_ENV
     params:
-        settings=figure_settings("draw_analyses", "analyses", "forest"),
+        job=RESULTS.analysis_figures,
     script:
         "../workflow/scripts/draw_analyses.py"

@@ -1,25 +1,26 @@
-include: "features_settings.smk"
-
-
 rule segment_tissue:
     input:
-        cores=detected_cores,
+        RECORDS_BEGAN,
+        ancient(IMPORTED),
+        cores=PIXELS.detected_cores,
     output:
-        tissue="results/tissue/{slide}.h5",
+        tissue="results/tissue/{source}.h5",
     log:
-        "results/logs/segment_tissue/{slide}.log",
+        "results/logs/segment_tissue/{source}.log",
     conda:
         PIXEL_ENV
     resources:
         mem_mb=memory(2000),
         runtime=30,
     params:
-        settings=tissue_settings,
+        job=PIXELS.segmentation,
     script:
         "../workflow/scripts/segment_tissue.py"
 
 
 rule fetch_weights:
+    input:
+        RECORDS_BEGAN,
     output:
         weights="results/weights/{encoder}.safetensors",
         entry="results/weights/{encoder}.json",
@@ -29,7 +30,7 @@ rule fetch_weights:
     conda:
         PIXEL_ENV
     params:
-        settings=weights_settings,
+        job=PIXELS.weights,
     script:
         "../workflow/scripts/fetch_weights.py"
 
@@ -49,50 +50,50 @@ rule export_network:
         mem_mb=network_memory,
         runtime=15,
     params:
-        settings=tracked("export_network", ["features.cpu", "features.winograd", "features.network", "slides.pool"]),
+        job=PIXELS.export,
     script:
         "../workflow/scripts/export_network.py"
 
 
 rule extract_features:
     input:
-        tissue="results/tissue/{slide}.h5",
+        tissue="results/tissue/{source}.h5",
         entry="results/weights/{encoder}.json",
-        network=network_files,
+        network=PIXELS.network_files,
     output:
-        features="results/features/{encoder}/{slide}.h5",
+        features="results/features/{encoder}/{source}.h5",
     log:
-        "results/logs/extract_features/{encoder}/{slide}.log",
+        "results/logs/extract_features/{encoder}/{source}.log",
     conda:
         PIXEL_ENV
-    threads: 16 if GPUS else 8
+    threads: LAUNCHER.threads(16 if GPUS else 8)
     resources:
         mem_mb=network_memory,
         runtime=120,
         gpu=GPUS,
     params:
-        settings=extraction_settings,
+        job=PIXELS.extraction,
     script:
         "../workflow/scripts/extract_features.py"
 
 
 rule describe_cores:
     input:
-        tissue="results/tissue/{slide}.h5",
+        tissue="results/tissue/{source}.h5",
         entry="results/weights/vgg16.json",
         weights="results/weights/vgg16.safetensors",
     output:
-        descriptors="results/descriptors/{slide}.h5",
+        descriptors="results/descriptors/{source}.h5",
     log:
-        "results/logs/describe_cores/{slide}.log",
+        "results/logs/describe_cores/{source}.log",
     conda:
         PIXEL_ENV
-    threads: 8 if GPUS else 2
+    threads: LAUNCHER.threads(8 if GPUS else 2)
     resources:
         mem_mb=memory(12000 if GPUS else 4000),
         runtime=240,
         gpu=GPUS,
     params:
-        settings=descriptor_settings,
+        job=PIXELS.descriptors,
     script:
         "../workflow/scripts/describe_cores.py"

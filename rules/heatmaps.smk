@@ -1,41 +1,39 @@
-include: "heatmaps_settings.smk"
-
-
 rule score_patches:
     input:
-        unpack(scoring_inputs),
-        bags="results/bags/{encoder}",
+        unpack(MODELS.scoring_inputs),
+        bags="results/bags/{features}/.done",
+        cores="results/cores.csv",
     output:
-        scores="results/{study}/patch_scores/{encoder}.csv",
+        scores="results/{study}/patch_scores/{features}.csv",
     log:
-        "results/logs/score_patches/{study}/{encoder}.log",
+        "results/logs/score_patches/{study}/{features}.log",
     conda:
         SURVIVAL_ENV
     resources:
         mem_mb=memory(2000),
         runtime=30,
     params:
-        settings=scoring_settings,
+        job=MODELS.scoring,
     script:
         "../workflow/scripts/score_patches.py"
 
 
 rule draw_heatmaps:
     input:
-        scores="results/{study}/patch_scores/{encoder}.csv",
+        scores="results/{study}/patch_scores/{features}.csv",
         cores="results/cores.csv",
-        strips="results/stitched",
-        tissue=list(TISSUE.values()),
+        strips=MODELS.strips_of,
+        tissue=CORES.tissue,
     output:
-        heatmaps=directory("results/{study}/heatmaps/{encoder}"),
+        heatmaps="results/{study}/heatmaps/{features}/.done",
     log:
-        "results/logs/draw_heatmaps/{study}/{encoder}.log",
+        "results/logs/draw_heatmaps/{study}/{features}.log",
     conda:
         PIXEL_ENV
     resources:
         mem_mb=memory(2000),
         runtime=30,
     params:
-        settings=heatmap_settings,
+        job=MODELS.heatmaps,
     script:
         "../workflow/scripts/draw_heatmaps.py"

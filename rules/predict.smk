@@ -1,30 +1,27 @@
-include: "predict_settings.smk"
-
-
 rule save_model:
     input:
-        state="results/survival/{endpoint}/models/{model}/{encoder}/all.safetensors",
+        state="results/survival/{endpoint}/models/{model}/{features}/all.safetensors",
         cohort="results/survival/{endpoint}/cohort.csv",
-        bags="results/bags/{encoder}",
+        bags="results/bags/{features}/.done",
         cores="results/cores.csv",
     output:
-        model="results/survival/{endpoint}/final/{model}/{encoder}.safetensors",
+        model="results/survival/{endpoint}/final/{model}/{features}.safetensors",
     log:
-        "results/logs/save_model/{endpoint}/{model}/{encoder}.log",
+        "results/logs/save_model/{endpoint}/{model}/{features}.log",
     localrule: True
     conda:
         SURVIVAL_ENV
     params:
-        settings=saving_settings,
+        job=MODELS.saving,
     script:
         "../workflow/scripts/save_model.py"
 
 
-if SAVED:
+if PLAN.saved_header:
 
     rule apply_model:
         input:
-            bags=f"results/bags/{SAVED['bags']}",
+            bags=f"results/bags/{PLAN.runs[0].features}/.done",
             cores="results/cores.csv",
         output:
             predictions="results/predict/predictions.csv",
@@ -37,7 +34,7 @@ if SAVED:
             mem_mb=memory(4000),
             runtime=30,
         params:
-            settings=prediction_settings,
+            job=MODELS.prediction,
         script:
             "../workflow/scripts/predict.py"
 
@@ -55,7 +52,7 @@ if SAVED:
         conda:
             SURVIVAL_ENV
         params:
-            settings=validation_settings,
+            job=MODELS.validation,
         script:
             "../workflow/scripts/join_outcomes.py"
 
@@ -67,7 +64,7 @@ if SAVED:
         log:
             "results/logs/gather_new_characteristics/{endpoint}.log",
         params:
-            settings=characteristic_settings,
+            job=CORES.characteristics,
 
     use rule evaluate_endpoint as validate_model with:
         input:
@@ -76,8 +73,8 @@ if SAVED:
             risks=["results/predict/{endpoint}/risks.csv"],
             curves=["results/predict/{endpoint}/curves.safetensors"],
         output:
-            **evaluation_tables("results/predict/{endpoint}"),
+            **RESULTS.tables("results/predict/{endpoint}"),
         log:
             "results/logs/evaluate/predict/{endpoint}/tables.log",
         params:
-            settings=external_settings,
+            job=RESULTS.evaluation,

@@ -1,9 +1,6 @@
-include: "report_settings.smk"
-
-
 rule write_report:
     input:
-        REPORT_INPUTS,
+        RESULTS.report_inputs,
     output:
         page="results/report.html",
     log:
@@ -12,6 +9,6 @@ rule write_report:
     conda:
         SURVIVAL_ENV
     params:
-        settings=report_settings,
+        job=RESULTS.report,
     script:
         "../workflow/scripts/write_report.py"

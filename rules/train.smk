@@ -1,57 +1,54 @@
 # A job for each network and fold, and one for each baseline. The split `all` trains on every patient.
 
 
-include: "train_settings.smk"
-
-
 rule train:
     input:
-        unpack(training_inputs),
+        unpack(MODELS.training_inputs),
     output:
-        risks=["results/survival/{endpoint}/models/{model}/{encoder}/{split}.csv"],
-        states=["results/survival/{endpoint}/models/{model}/{encoder}/{split}.safetensors"],
+        risks=["results/survival/{endpoint}/models/{model}/{features}/{split}.csv"],
+        states=["results/survival/{endpoint}/models/{model}/{features}/{split}.safetensors"],
     log:
-        "results/logs/train/{endpoint}/{model}/{encoder}/{split}.log",
+        "results/logs/train/{endpoint}/{model}/{features}/{split}.log",
     wildcard_constraints:
-        model=IMAGE_MODELS,
-        split="|".join(map(re.escape, [ALL, *TEST_PATIENTS])),
+        model=MODELS.image_models,
+        split=MODELS.split_names,
     conda:
         SURVIVAL_ENV
     resources:
         mem_mb=memory(4000),
         runtime=60,
-        gpu=training_gpus,
+        gpu=MODELS.training_gpus,
     params:
-        settings=training_settings,
+        job=MODELS.training,
     script:
         "../workflow/scripts/train.py"
 
 
 use rule train as fit_baseline_on_all with:
     output:
-        risks=["results/survival/{endpoint}/models/{model}/{encoder}/{split}.csv"],
+        risks=["results/survival/{endpoint}/models/{model}/{features}/{split}.csv"],
     wildcard_constraints:
-        model=OTHER_BASELINES,
-        split=ALL,
+        model=MODELS.other_baselines,
+        split="all",
 
 
-if SPLITS:
+if PLAN.splits:
 
     use rule train as fit_baseline with:
         output:
-            risks=each_split("csv"),
+            risks=MODELS.each_split("csv"),
         log:
-            "results/logs/train/{endpoint}/{model}/{encoder}.log",
+            "results/logs/train/{endpoint}/{model}/{features}.log",
         wildcard_constraints:
-            model=OTHER_BASELINES,
+            model=MODELS.other_baselines,
 
     use rule train as fit_image_baseline with:
         output:
-            risks=each_split("csv"),
-            states=each_split("safetensors"),
+            risks=MODELS.each_split("csv"),
+            states=MODELS.each_split("safetensors"),
         log:
-            "results/logs/train/{endpoint}/{model}/{encoder}.log",
+            "results/logs/train/{endpoint}/{model}/{features}.log",
         wildcard_constraints:
-            model=IMAGE_BASELINES,
+            model=MODELS.image_baselines,
 
     ruleorder: fit_image_baseline > train

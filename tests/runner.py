@@ -45,3 +45,14 @@ def read_config(folder):
 
 def write_config(folder, config):
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
+
+
+def encoded(shown):
+    """How many cores a run says that it encoded, and how many it says there are."""
+    counts = re.findall(r"encoded (\d+) of (\d+) cores", shown)
+    return sum(int(new) for new, _ in counts), sum(int(total) for _, total in counts)
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from tmasurv.models.interface import Patients
-from tmasurv.strips.bags import Bags
+from tmasurv.bags.stored import Bags
+from tmasurv.training.interface import Patients
 
 
 def outcomes(risk, rng):

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from tmasurv.inputs.config import complete
+from tmasurv.plan.config import read_settings
 from tmasurv.stats.study import Run, Study
 
 
 def settings(section, **values):
-    return complete({"cohort": {}, section: values})[section]
+    return getattr(read_settings({"cohort": {}, section: values}), section)
 
 
 def patients(size=150, seed=0):
@@ -47,8 +47,14 @@ def study(size=150, runs=(("amil", "resnet50"),), horizon=60, analysis=None, see
     cohort, table, tissue = patients(size, seed)
     noise = np.random.default_rng(seed + 1).normal(size=(len(runs), size))
     fitted = [
-        Run(model, encoder, stored_risks(tissue + 0.5 * number * noise[number], **splitting), encoder == "clinical")
-        for number, (model, encoder) in enumerate(runs)
+        Run(
+            model,
+            encoder,
+            stored_risks(tissue + 0.5 * number * noise[number], **splitting),
+            uses_covariates=encoder == "clinical",
+            bag="" if encoder == "clinical" else next(iter(bag), "all"),
+        )
+        for number, (model, encoder, *bag) in enumerate(runs)
     ]
     analysis = settings("analysis", **(analysis or {}))
     return Study(cohort, table, fitted, horizon, "months", analysis, ["age", "stage", "sex"], random_folds=True)

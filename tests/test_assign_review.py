@@ -15,7 +15,8 @@ from tmasurv.dearray.qupath import write_annotations, write_grid
 from tmasurv.dearray.review import assign_slide
 from tmasurv.detect.corrections import apply_corrections
 from tmasurv.errors import InputError
-from tmasurv.inputs.corrections import check_corrections, pixel_corrections
+from tmasurv.inputs.corrections import check_corrections_file, pixel_corrections, read_corrections
+from tmasurv.inputs.rows import MapSource, SlideRow
 from tmasurv.slides.reader import Overview
 
 CORNER = picture_of("..#### .##### ###### #####c")
@@ -36,7 +37,7 @@ class Study:
         for x, y in (self.places.to_numpy() - PITCH) / DOWNSAMPLE:
             ImageDraw.Draw(image).circle((x, y), 10, (200, 120, 170))
         self.overview = Overview(np.array(image), np.ones(image.size[::-1], bool), self.bounds[:2], DOWNSAMPLE, 10)
-        self.row = {"slide": "$s_1^$", "path": "s.mrxs", "map": "m.csv", "orientation": "auto", "corrections": None}
+        self.row = SlideRow("$s_1^$", "s.mrxs", map=MapSource("m.csv"))
 
     def at(self, position, dx=0):
         x, y = self.places.loc[position]
@@ -47,13 +48,19 @@ class Study:
 
     def correct(self, *lines, name="fix.csv", header=HEADER):
         (self.folder / name).write_text("\n".join([header, *lines]))
-        self.row["corrections"] = str(self.folder / name)
+        return self.state(corrections=str(self.folder / name))
+
+    def state(self, **cells):
+        self.row = replace(self.row, **cells)
         return self
 
+    def lines(self):
+        return read_corrections(self.row.corrections) if self.row.corrections else []
+
     def assign(self):
-        cores = apply_corrections(self.cores.reset_index(drop=True), pixel_corrections(self.row), self.bounds)
+        cores = apply_corrections(self.cores.reset_index(drop=True), pixel_corrections(self.lines()), self.bounds)
         logs = str(self.folder / "candidates.png"), str(self.folder / "unconfirmed.qptma")
-        return assign_slide(self.row, self.overview, cores, self.positions, *logs)
+        return assign_slide(self.row, self.lines(), self.overview, cores, self.positions, *logs)
 
     def table(self):
         return self.assign().table.set_index("position")
@@ -88,13 +95,13 @@ def test_a_symmetric_map_stops_with_a_picture_and_the_line_that_settles_it(tmp_p
     assert sorted(offered) == ["as_drawn", "mirror", "mirror_rot180", "rot180"]
     with Image.open(tmp_path / "candidates.png") as picture:
         assert picture.width > 1000
-    study.row["orientation"] = "mirror"
+    study.state(orientation="mirror")
     study.assert_right()
 
 
 def test_the_offered_pins_settle_a_lost_outer_row(tmp_path):
     study = Study(tmp_path, section(FULL, np.indices(FULL.shape)[0] > 0))
-    study.row["orientation"] = "as_drawn"
+    study.state(orientation="as_drawn")
     offers = [re.findall(r"pin,.*", part) for part in study.stop().split("If candidate")[1:]]
     assert len(offers) == 2
     (right,) = (pins for pins in offers if f"pin,B1,{study.at('B1')}" in pins)
@@ -126,25 +133,25 @@ def test_a_gap_that_the_map_omits_is_not_taken_for_two_lost_columns(tmp_path):
     picture = picture_of("####### ####### #####.. #####.. #####..")
     kept, columns = (picture == "#") & ~np.isin(np.arange(7), [0, 6]), np.array([0, 1, 2, 3, 4, 6.9, 7.9])
     study = Study(tmp_path, section(picture, kept, places=[np.arange(5), columns]))
-    study.row["orientation"] = "as_drawn"
+    study.state(orientation="as_drawn")
     assert "more than one way" in study.stop()
 
 
 def test_with_too_many_fits_to_show_only_the_orientation_is_asked_for(tmp_path):
     study = Study(tmp_path, section(FULL, np.indices(FULL.shape).min(axis=0) > 0))
     assert "whatever its offset:\n  in the slide sheet's `orientation` column, write: " in study.stop()
-    study.row["orientation"] = "as_drawn"
+    study.state(orientation="as_drawn")
     assert f"pin,B2,{study.at('B2')}" in study.stop()
 
 
 def test_a_grid_serves_its_own_slide_and_lies_outside_the_results(study, monkeypatch):
     row = study.take_back(study.export()).row
-    check_corrections(row)
+    check_corrections_file(row.corrections, row.path)
     with pytest.raises(InputError, match="was not made on s2"):
-        check_corrections(row | {"path": "s2.mrxs"})
+        check_corrections_file(row.corrections, "s2.mrxs")
     monkeypatch.chdir(study.folder)
     with pytest.raises(InputError, match="a run would overwrite it"):
-        check_corrections(row | {"corrections": "results/assign/s.qptma"})
+        check_corrections_file("results/assign/s.qptma", row.path)
 
 
 def test_move_add_and_drop(study):
@@ -156,11 +163,25 @@ def test_move_add_and_drop(study):
     assert table.reason["D2"] == "dropped in the corrections" and table.index.notna().all()
 
 
+def test_a_dropped_core_is_listed_once_with_its_patient_and_the_users_reason(study):
+    study.miss("C3")
+    lines = "drop,b-02,,,no tumour", f"drop,,{study.at('D2')},folded", "drop,C3,,,", "drop,B3,,,"
+    table = study.correct(*lines, header="action,position,x,y,reason").table()
+    assert table.index.is_unique and table.index.notna().all()
+    assert table.loc[["B2", "D2", "C3", "B3"], ["patient", "status", "reason"]].to_numpy().tolist() == [
+        ["P007", "dropped", "no tumour"],
+        ["P019", "dropped", "folded"],
+        ["P014", "lost", "no core found"],
+        ["P008", "dropped", "dropped in the corrections"],
+    ]
+    assert not study.export().Present[["B2", "D2", "B3"]].any()
+
+
 def test_only_moves_and_adds_reach_the_pixels(study):
     adds = "add,,1,2", "add,,3,4"
-    before = pixel_corrections(study.correct(*adds).row)
+    before = pixel_corrections(study.correct(*adds).lines())
     assert len(before) == 2
-    assert pixel_corrections(study.correct("pin,A3,5,6", *adds[::-1], "drop,,7,8", name="other.csv").row) == before
+    assert pixel_corrections(study.correct("pin,A3,5,6", *adds[::-1], "drop,,7,8", name="other.csv").lines()) == before
 
 
 @pytest.mark.parametrize(
@@ -176,6 +197,8 @@ def test_only_moves_and_adds_reach_the_pixels(study):
         (["add,,{B2}"], "inside another"),
         (["move,,2000,2000,{B2}"], "no detected core"),
         (["drop,,2000,2000"], "row 2: no core is at"),
+        (["drop,Z9"], "the map has nothing at Z9"),
+        (["drop,B2,{B2}"], "either a position, or x and y"),
         (["pin,Z9,{B2}"], "the map has nothing at Z9"),
         (["pin,A1,{B2}"], "the map has nothing at A1"),
         (["pin,B2,{B2}", "pin,B2,{B3}"], "pinned twice"),
@@ -210,14 +233,14 @@ def test_an_edited_grid_moves_adds_swaps_and_drops(study):
     grid.loc["C1", "X"] += 100
     grid.loc[["C3", "C4"], ["X", "Y"]] = grid.loc[["C4", "C3"], ["X", "Y"]].to_numpy()
     table = study.take_back(grid).table()
-    assert list(table.status[["B2", "D2"]]) == ["assigned", "lost"]
+    assert list(table.status[["B2", "D2"]]) == ["assigned", "dropped"] and table.index.notna().all()
     assert list(table.x[["C1", "C3"]]) == pytest.approx([study.places.x["C1"] + 100, study.places.x["C4"]], abs=0.1)
 
 
 def test_a_stopped_slide_can_be_settled_from_its_unconfirmed_grid(tmp_path):
     study = Study(tmp_path, section(FULL))
     study.stop()
-    study.row["corrections"] = str(tmp_path / "unconfirmed.qptma")
+    study.state(corrections=str(tmp_path / "unconfirmed.qptma"))
     study.assert_right()
 
 

@@ -1,14 +1,18 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from tmasurv.cohort.build import build_cohort, build_exclusions, build_variables
-from tmasurv.cohort.settings import for_cohort, for_exclusions, for_variables
+from tmasurv.cohort.build import build_cohort, build_variables
+from tmasurv.cohort.exclusions import build_exclusions
+from tmasurv.cohort.settings import for_cohort, for_exclusions, for_folds, for_variables
 from tmasurv.cohort.stored import read_cohort, read_covariates, write_cohort, write_covariates
 from tmasurv.errors import InputError
+from tmasurv.inputs.bags import Bag
 from tmasurv.inputs.clinical import horizon, read_clinical
 from tmasurv.inputs.splits import fold_column, splits
-from tmasurv.launcher.check import check_tables
+from tmasurv.plan.check import check_tables
 from user_tables import OS, clinical_config, write_text
 
 
@@ -26,20 +30,29 @@ def patients(count=60):
 
 def tissue(ids, block="b"):
     cores = pd.DataFrame({"patient": list(ids), "block": block, "slide": "s", "position": "A1"})
-    return cores.assign(used=True, reason=None)
+    return cores.assign(used=True, reason_code=None, reason_detail=None, core_id=cores["patient"])
 
 
 def study(folder, table, top=None, **cohort):
     return clinical_config(folder, table.to_csv(index=False), top, **cohort)
 
 
-def cohort_of(config, cores=None, endpoint="os"):
-    return build_cohort(endpoint, cores, for_cohort(config, endpoint))
+def cohort_of(config, cores=None, endpoint="os", bags=()):
+    cohort = config.cohort
+    return build_cohort(endpoint, cores, for_cohort(cohort, endpoint), for_folds(cohort, config.splitting), bags)
+
+
+def splits_of(config):
+    return splits(config.cohort, config.splitting)
+
+
+def reseeded(config):
+    return replace(config, splitting=replace(config.splitting, seed=1))
 
 
 def read(folder, text, endpoint=None, **cohort):
     config = clinical_config(folder, text.replace("|", "\n"), endpoints={"os": OS | (endpoint or {})}, **cohort)
-    return read_clinical(config["cohort"])
+    return read_clinical(config.cohort)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +102,8 @@ def test_time_from_dates_and_the_default_horizon(tmp_path):
     np.testing.assert_array_equal(clinical.outcomes["os"]["time"], [4, np.nan])
     with pytest.raises(InputError, match="is before 'from'"):
         read(tmp_path, "id,from,to,status|1,2020-01-02,2020-01-01,dead", dates)
-    assert [horizon(OS), horizon(OS | {"horizon": 60})] == [pytest.approx(120), 60]
+    endpoint = study(tmp_path, patients()).cohort.endpoints["os"]
+    assert [horizon(endpoint), horizon(replace(endpoint, horizon=60))] == [pytest.approx(120), 60]
 
 
 def test_variables_keep_their_types_when_stored(tmp_path):
@@ -118,24 +132,24 @@ def test_folds_are_stratified_and_ignore_the_order_of_rows(tmp_path, patient):
     for table in (patients(), patients().sample(frac=1, random_state=1)):
         config = study(tmp_path, table, {"repeats": 2}, patient=patient, covariates=["age"])
         cohort = cohort_of(config)
-        results.append(cohort.join(build_variables(cohort.index, for_variables(config["cohort"]))))
+        results.append(cohort.join(build_variables(cohort.index, for_variables(config.cohort))))
     pd.testing.assert_frame_equal(*(result.drop(columns="row", errors="ignore") for result in results))
     if patient is None:
         assert results[1]["age"].tolist() == table["age"].iloc[cohort["row"] - 2].tolist()
     write_cohort(cohort, tmp_path / "cohort.csv")
     stored = read_cohort(tmp_path / "cohort.csv")
-    assert len({split.name for split in splits(config)}) == 20
-    for split in splits(config):
+    assert len({split.name for split in splits_of(config)}) == 20
+    for split in splits_of(config):
         test = stored[stored[fold_column(split.repeat)] == split.fold]
         assert (len(test), test["event"].sum()) == (6, 2)
     assert (stored["fold"] != stored["fold_2"]).mean() > 0.5
-    assert (cohort_of(config | {"seed": 1})["fold"] != cohort["fold"]).mean() > 0.5
+    assert (cohort_of(reseeded(config))["fold"] != cohort["fold"]).mean() > 0.5
 
 
 def test_holdout(tmp_path):
     config = study(tmp_path, patients(), {"holdout": 0.25})
     assert cohort_of(config).groupby("fold")["event"].agg(["size", "sum"]).loc["test"].tolist() == [15, 5]
-    assert splits(config) == [("holdout", 1, "test")]
+    assert splits_of(config) == [("holdout", 1, "test")]
 
 
 @pytest.mark.parametrize(
@@ -149,9 +163,9 @@ def test_holdout(tmp_path):
 def test_own_folds(tmp_path, values, settings, expected):
     table = patients().assign(set=["", *np.resize(values, 59)])
     config = study(tmp_path, table, fold_column="set", **settings)
-    assert [split.fold for split in splits(config)] == expected
+    assert [split.fold for split in splits_of(config)] == expected
     assert set(cohort_of(config)["fold"]) - {"train"} == set(expected)
-    assert build_exclusions(None, config["cohort"])[["patient", "reason"]].to_numpy().tolist() == [
+    assert build_exclusions(None, config.cohort)[["patient", "reason"]].to_numpy().tolist() == [
         ["001", "no value in 'set'"]
     ]
 
@@ -196,7 +210,7 @@ def test_near_matches_are_joined_only_on_request(tmp_path):
     config = study(tmp_path, patients(), near_ids="join", covariates=["age"])
     cohort = cohort_of(config, cores)
     assert cohort.loc["7", "time"] == patients()["months"][6]
-    assert build_variables(cohort.index, config["cohort"]).loc["7", "age"] == patients()["age"][6]
+    assert build_variables(cohort.index, config.cohort).loc["7", "age"] == patients()["age"][6]
     with pytest.raises(InputError, match="spells an ID in several ways: 007 / 7"):
         cohort_of(config, pd.concat([cores, tissue(["007"])]))
 
@@ -224,10 +238,10 @@ def test_everyone_is_in_a_cohort_or_listed_once(tmp_path):
     ]:
         table.loc[row, name] = value
     cores = tissue([*patients()["id"][:57], "999", None, "010"])
-    cores.loc[[56, 58, 59], ["used", "reason", "slide"]] = [False, "lost", "bad"]
+    cores.loc[[56, 58, 59], ["used", "reason_code", "slide"]] = [False, "lost", "bad"]
     endpoints = {"dss": OS | {"event": "cause"}, "os": OS | {"trained_on": "dss"}}
     config = study(tmp_path, table, keep={"type": ["luad"]}, endpoints=endpoints)
-    listed = build_exclusions(cores, for_exclusions(config["cohort"]))
+    listed = build_exclusions(cores, for_exclusions(config.cohort))
     assert listed["kind"].value_counts()[["slide", "core"]].tolist() == [1, 3]
     listed = listed[listed["kind"] == "patient"].replace({np.nan: None})
     assert {(row.patient, row.endpoint): row.reason for row in listed.itertuples()} == {
@@ -250,12 +264,26 @@ def test_everyone_is_in_a_cohort_or_listed_once(tmp_path):
     assert cohorts["os"]["fold"].equals(cohorts["dss"]["fold"].drop("004"))
 
 
+def test_bags_are_compared_on_the_patients_who_have_a_core_in_each(tmp_path):
+    ids, config = patients()["id"], study(tmp_path, patients())
+    cores = pd.concat([tissue(ids).assign(stain="H&E"), tissue(ids[2:]).assign(stain="CD8")], ignore_index=True)
+    bags = [Bag(stain, {"stain": [stain]}) for stain in ("H&E", "CD8")]
+    assert list(cohort_of(config, cores, bags=bags).index) == list(ids[2:])
+    listed = build_exclusions(cores, config.cohort, bags)
+    assert dict(zip(listed.patient, listed.reason, strict=True)) == dict.fromkeys(
+        ids[:2], "no usable core in the bag CD8"
+    )
+    with pytest.raises(InputError, match="No patient has a core in each"):
+        cohort_of(config, cores.assign(used=(cores.stain == "CD8") == (cores.patient > "030")), bags=bags)
+
+
 def test_a_job_is_given_only_the_settings_that_it_reads(tmp_path):
     config = study(tmp_path, patients())
     more = {"os": OS | {"horizon": 60}, "dss": OS}
     other = study(tmp_path, patients(), covariates=["age"], endpoints=more, map_blanks=["x"])
-    assert for_cohort(other, "os") == for_cohort(config, "os") != for_cohort(config | {"seed": 1}, "os")
-    assert for_variables(other["cohort"]) != for_variables(config["cohort"])
+    assert for_cohort(other.cohort, "os") == for_cohort(config.cohort, "os")
+    assert for_folds(config.cohort, config.splitting) != for_folds(config.cohort, reseeded(config).splitting)
+    assert for_variables(other.cohort) != for_variables(config.cohort)
 
 
 def test_check_shows_the_counts(tmp_path):
@@ -293,9 +321,7 @@ def test_check_notices_a_patient_taken_for_a_control(tmp_path):
 
 
 def test_cores_that_drs_alone_leaves_out_are_listed(tmp_path):
-    cores = tissue(patients()["id"]).assign(core=range(60))
-    descriptors = cores.assign(start=0, stop=[0, *[5] * 59])
-    listed = build_exclusions(cores, study(tmp_path, patients())["cohort"], descriptors)
+    listed = build_exclusions(tissue(patients()["id"]), study(tmp_path, patients()).cohort, without_foreground={"001"})
     assert listed[["kind", "patient"]].to_numpy().tolist() == [["core", "001"]]
 
 

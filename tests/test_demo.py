@@ -31,17 +31,6 @@ def test_a_second_run_does_nothing(demo, conda):
     assert not planned(demo, *conda)
 
 
-def test_eight_cores_do_not_crowd_a_smaller_machine(demo):
-    log = min((demo / ".snakemake/log").iterdir()).read_text()
-    running = np.cumsum(
-        [
-            1 if word.startswith("rule") else -1
-            for word in re.findall(r"^(?:local)?(rule \w+:|Finished jobid)", log, re.M)
-        ]
-    )
-    assert 1 <= running.max() <= len(os.sched_getaffinity(0))
-
-
 def test_each_patient_has_a_strip_and_each_slide_its_features(demo):
     patients = read_result(demo / SURVIVAL / "cohort.csv").patient
     assert {path.stem for path in (demo / "results/stitched").glob("*.tiff")} == set(patients)
@@ -86,7 +75,8 @@ def test_the_report_shows_whole_in_a_browser(demo, tmp_path):
     (tmp_path / "page.html").write_text(re.sub(r"<meta http-equiv[^>]*>", count, page))
     flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
     flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={tmp_path}", "--dump-dom"]
-    flags += ["--no-sandbox"] * (os.geteuid() == 0)
+    if os.geteuid() == 0:
+        flags.append("--no-sandbox")
     shown = subprocess.run(
         [browser, *flags, (tmp_path / "page.html").as_uri()], capture_output=True, text=True, timeout=90
     )

@@ -7,18 +7,20 @@ from scipy.stats import norm
 from sklearn.mixture import GaussianMixture
 
 from slide_files import GLASS, glass, paint_core
+from tmasurv.bags.stored import Bags
 from tmasurv.drs import descriptors
 from tmasurv.drs.foreground import SHRINK, foreground
-from tmasurv.drs.store import Descriptors, write_descriptors
+from tmasurv.drs.store import Descriptors, as_bytes, write_descriptors
 from tmasurv.errors import InputError
 from tmasurv.features.network import Normalise, create_backbone
 from tmasurv.inputs.encoders import shipped
 from tmasurv.models import drs
-from tmasurv.models.fisher import Mixture, fisher_vector, fit_mixture
-from tmasurv.models.horizon_classes import horizon_classes
-from tmasurv.models.interface import Patients
+from tmasurv.settings import DrsSettings
 from tmasurv.stats.concordance import c_index
-from tmasurv.strips.bags import Bags
+from tmasurv.training.fisher import Mixture, fisher_vector, fit_mixture
+from tmasurv.training.horizon_classes import horizon_classes
+from tmasurv.training.interface import Patients
+from tmasurv.training.spec import FitSettings
 
 
 def test_the_fisher_vector_follows_its_definition():
@@ -71,7 +73,9 @@ def test_foreground_drops_small_objects_and_keeps_an_image_that_is_all_tissue():
 
 def test_stored_descriptors_are_small_and_close(tmp_path):
     values = np.maximum(np.random.default_rng(0).normal(-12, 10, (2000, 512)), 0).astype(np.float32)
-    write_descriptors([(0, values[:0]), (3, values)], {}, tmp_path / "a.h5")
+    with write_descriptors(tmp_path / "a.h5") as file:
+        file.add(0, as_bytes(values[:0]))
+        file.add(3, as_bytes(values))
     index = pd.DataFrame({"core": [0, 3], "start": 0, "stop": [0, 2000], "file": str(tmp_path / "a.h5")})
     assert np.linalg.norm(Descriptors(index)[0:2000] - values) < 0.02 * np.linalg.norm(values)
     assert (tmp_path / "a.h5").stat().st_size < values.nbytes / 12
@@ -101,9 +105,9 @@ def test_drs_learns_a_planted_texture_and_is_rebuilt_from_its_state():
     cores = pd.DataFrame({"patient": ids, "start": np.arange(150) * 60, "stop": np.arange(1, 151) * 60})
     cores.loc[[0, 149], "stop"] -= 60
     patients = Patients(ids, rng.exponential(np.exp(-1.5 * risk)), np.ones(150, bool), bags=Bags(features, cores))
-    sizes = {"descriptor_width": 4, "components": 4, "samples": 3000, "vector_width": 8}
-    model = drs.fit(patients.subset(np.arange(150) < 100), {"drs": sizes, "seed": 0, "horizon": 1})
+    sizes = DrsSettings(1, 0, descriptor_width=4, components=4, samples=3000, vector_width=8)
+    model = drs.fit(patients.subset(np.arange(150) < 100), FitSettings(0, horizon=1, drs=sizes))
     margins = model.risk(patients)
     assert c_index(patients.time[100:], patients.event[100:], margins[100:]) > 0.68
     assert 0.3 < (margins > model.cutoff).mean() < 0.7 and margins[0] == margins[149] == 0
-    np.testing.assert_allclose(drs.from_state(model.state()).risk(patients), margins)
+    np.testing.assert_allclose(drs.load(model.state()).risk(patients), margins)

@@ -10,6 +10,7 @@ from huggingface_hub.errors import LocalEntryNotFoundError
 from PIL import Image
 from safetensors.torch import save_file
 
+from tmasurv.cores.from_features import cores_in_feature_files
 from tmasurv.errors import InputError
 from tmasurv.features import weights
 from tmasurv.features.cpu import CpuRunner, export_graph
@@ -20,13 +21,14 @@ from tmasurv.features.stain import fit_normaliser, reference_stains
 from tmasurv.features.store import SlideFeatures, read_features, write_features
 from tmasurv.features.weights import fetch_weights
 from tmasurv.inputs.encoders import encoder_entry
-from tmasurv.strips.use import list_feature_files
+from tmasurv.inputs.rows import FileRow
+from tmasurv.settings import Patches
 
 IMAGENET = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
 
 
 def entry_of(name, **changes):
-    return encoder_entry(name, {"encoder_entries": {name: changes}, "patches": {"size": 256, "mpp": 0.24}})
+    return encoder_entry(name, {name: changes}, Patches(256, 0.24, 0.5))
 
 
 def smooth_patches(count, size):
@@ -169,7 +171,7 @@ def test_a_cohort_of_mixed_files_is_refused(tmp_path, width, encoder, fault):
     first = write_h5(tmp_path / "a.h5", "features", np.ones((2, 4)), on_features={"encoder": "uni"})
     second = write_h5(tmp_path / "b.h5", "features", np.ones((2, width)), on_features={"encoder": encoder})
     with pytest.raises(InputError, match=f"b.h5 has encoder {fault}"):
-        list_feature_files([{"patient": path.stem, "path": str(path)} for path in (first, second)])
+        cores_in_feature_files([FileRow(path.stem, str(path)) for path in (first, second)])
 
 
 def test_a_pt_file_runs_no_code(tmp_path):

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tmasurv.errors import InputError
-from tmasurv.inputs.config import complete
-from tmasurv.inputs.maps import map_settings, read_map
+from tmasurv.inputs.maps import read_map
+from tmasurv.inputs.rows import MapSource
+from tmasurv.plan.config import read_settings
 from user_tables import SEEDED, write_book, write_rows, write_text
 
 SIGNS = {"blank": "", "unknown": "?", "control": "*"}
@@ -16,8 +17,8 @@ ID_FORMS = ["P{}", "{:04}", "10{}", "TMA1-{:03}", "H {}/05", "{}"]
 
 
 def read(path, row=None, **cohort):
-    slide = {"slide": "s", "map": str(path), "map_sheet": None, "map_block": None} | (row or {})
-    return read_map(slide, map_settings(complete({"cohort": cohort})["cohort"]))
+    picks = [(row or {}).get(name) for name in ("map_sheet", "map_block", "map_range")]
+    return read_map(MapSource(str(path), *picks), read_settings({"cohort": cohort}).tissue.maps)
 
 
 def drawn(table):

@@ -12,8 +12,10 @@ from tmasurv.inputs.dates import days_between
 from tmasurv.inputs.ids import read_ids
 from tmasurv.inputs.names import file_name
 from tmasurv.inputs.reader import read_table
-from tmasurv.inputs.sheets import read_cores, read_slides
+from tmasurv.inputs.rows import FileRow
+from tmasurv.inputs.sheets import read_sheet, read_slide_sheet
 from tmasurv.inputs.values import is_missing, levels, numbers
+from tmasurv.plan.config import read_settings
 from user_tables import SEEDED, write_book, write_rows, write_text
 
 TEXT = st.text("abZé07 ,;\"'/-_.", min_size=1, max_size=7).map(str.strip).filter(lambda text: not is_missing(text))
@@ -212,9 +214,9 @@ def test_file_names_are_safe_and_never_collide(texts):
 def test_slide_sheet(tmp_path):
     (tmp_path / "lab").mkdir()
     text = "Slide;Path;MPP;Orientation\nTMA.2;scans\\TMA.2.svs;0,243;Mirror Rot90\nTMA.1;/x/TMA.1.svs;;\na/b;c;1.008;\n"
-    slides = read_slides({"slides": write_text(tmp_path / "lab/slides.csv", text), "mpp": 0.5})
+    slides = read_slide_sheet(write_text(tmp_path / "lab/slides.csv", text), mpp=0.5)
     assert list(slides) == ["TMA.1", "TMA.2", file_name("a/b")]
-    assert [(row["path"], row["mpp"], row["orientation"], row["map"]) for row in slides.values()] == [
+    assert [(row.path, row.mpp, row.orientation, row.map) for row in slides.values()] == [
         ("/x/TMA.1.svs", 0.5, "auto", None),
         (str(tmp_path / "lab/scans/TMA.2.svs"), 0.243, "mirror_rot90", None),
         (str(tmp_path / "lab/c"), 1.008, "auto", None),
@@ -224,17 +226,15 @@ def test_slide_sheet(tmp_path):
 def test_a_sheets_mistakes_come_together(tmp_path):
     text = "slide,path,mpp,orientation\nTMA.1,TMA.1.svs,0,\ntma.1,TMA.1.tif,,upside down\nb,,,\n"
     with pytest.raises(InputError) as raised:
-        read_slides({"slides": write_text(tmp_path / "slides.csv", text)})
+        read_slide_sheet(write_text(tmp_path / "slides.csv", text))
     for part in ("no pixel size", "no orientation", "more than one slide", "row 4, column 'path' is empty"):
         assert part in str(raised.value)
 
 
 def test_core_sheet_is_sorted_and_counts_a_repeated_row_once(tmp_path):
     text = "patient,path,mpp\n7,/b.png,\n007,/a.png,0.5\n7,/b.png,\n"
-    assert read_cores({"cores": write_text(tmp_path / "cores.csv", text)}) == [
-        {"patient": "007", "path": "/a.png", "mpp": 0.5},
-        {"patient": "7", "path": "/b.png", "mpp": None},
-    ]
+    settings = read_settings({"cohort": {"cores": write_text(tmp_path / "cores.csv", text)}})
+    assert read_sheet(settings.tissue).images == [FileRow("007", "/a.png", 0.5), FileRow("7", "/b.png", None)]
 
 
 @pytest.mark.parametrize("row", ["#TMA-1,5,", "# check date,5,"])
@@ -252,7 +252,7 @@ def test_ditto_marks_swallow_no_row_and_a_note_may_have_two_lines(tmp_path):
 @pytest.mark.parametrize(("typed", "meant"), [("correction", "corrections"), ("mpp (um)", "mpp")])
 def test_a_misspelt_optional_column_is_not_ignored(tmp_path, typed, meant):
     with pytest.raises(InputError, match=f"meant as '{meant}'"):
-        read_slides({"slides": write_text(tmp_path / "s.csv", f"slide,path,map,block,{typed}\na,a.svs,m.csv,1,1\n")})
+        read_slide_sheet(write_text(tmp_path / "s.csv", f"slide,path,map,block,{typed}\na,a.svs,m.csv,1,1\n"))
 
 
 def test_a_formula_with_no_stored_value_is_not_an_empty_cell(tmp_path):

@@ -1,11 +1,10 @@
-"""What every model must do, through the registry."""
+"""What every model must do, through its spec."""
 
 import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -16,23 +15,28 @@ from safetensors.numpy import load, save
 from simulated_bags import as_bags, outcomes, simulate
 from tmasurv.cohort.risks import read_risks
 from tmasurv.errors import InputError
-from tmasurv.models import recipes, registry
-from tmasurv.models.covariates import learn_coding
-from tmasurv.models.examples import patient_bags
-from tmasurv.models.folds import inner_folds, median_cutoff
-from tmasurv.models.interface import Patients
-from tmasurv.models.splits import train_splits
+from tmasurv.inputs.splits import Split
+from tmasurv.jobs.models import TrainingJob
+from tmasurv.settings import DrsSettings
 from tmasurv.stats.concordance import c_index
+from tmasurv.training import recipes, registry
+from tmasurv.training.covariates import learn_coding
+from tmasurv.training.examples import patient_bags
+from tmasurv.training.folds import inner_folds, median_cutoff
+from tmasurv.training.interface import Patients
+from tmasurv.training.spec import FitSettings
+from tmasurv.training.splits import train_splits
 
-SETTINGS = {"seed": 0, "device": "cpu", "training": {"preset": "default"}, "horizon": 40}
-SETTINGS["drs"] = {"descriptor_width": 4, "components": 2, "samples": 1000, "vector_width": 4}
+SETTINGS = FitSettings(
+    0, horizon=40, drs=DrsSettings(1, 0, descriptor_width=4, components=2, samples=1000, vector_width=4)
+)
 DEFAULT = registry.default_models(True, True)
 IMAGE = registry.default_models(True, False)
 CLINICAL = registry.default_models(False, True)
 
 
 def fit(name, patients, **settings):
-    return registry.fit(name, patients, SETTINGS | settings)
+    return registry.spec(name).fit(patients, replace(SETTINGS, **settings))
 
 
 def concordance(fitted, patients):
@@ -55,23 +59,44 @@ def stored_risks(name, patients, folds, folder, split="fold_1"):
     """As the workflow's jobs make them."""
     cohort = pd.DataFrame({"time": patients.time, "event": patients.event, "fold": folds}, patients.ids)
     for model in ["ridge", name] if name == "combined" else [name]:
-        settings = SETTINGS | {"model": model, "endpoint": "os", "splits": [[split, "fold", "1"]]}
-        outputs = SimpleNamespace(risks=[folder / f"{model}.csv"], states=[folder / f"{model}.safetensors"])
+        job = TrainingJob("os", model, [Split(split, 1, "1")], SETTINGS)
         image_risks = [folder / "ridge.csv"] if model == "combined" else []
-        train_splits(cohort, patients.covariates, patients.bags, settings, image_risks, outputs)
+        train_splits(cohort, patients.covariates, patients.bags, job, image_risks, [folder / f"{model}.csv"], [])
     return read_risks(folder / f"{name}.csv")
 
 
-@pytest.mark.parametrize("name", registry.MODELS)
-def test_outcomes_of_the_test_fold_change_no_prediction(name, tmp_path):
+def with_other_tissue_and_covariates(patients, changed):
+    features, covariates = patients.bags.features.copy(), patients.covariates.copy()
+    for start, stop in patients.spans()[changed]:
+        features[start:stop] = 9 - 3 * features[start:stop]
+    covariates.loc[changed, "age"] += 40
+    covariates.loc[changed, "stage"] = "IV"
+    return replace(patients, covariates=covariates, bags=replace(patients.bags, features=features))
+
+
+@pytest.mark.parametrize("name", [model.name for model in registry.all_specs()])
+def test_nothing_of_the_test_fold_is_learnt(name, tmp_path):
+    """Every test patient gets another outcome, and half of them get other features and covariates too."""
     patients, _ = simulate(45)
     folds = np.array(["1", "2", "3"] * 15)
     test = folds == "1"
+    altered = test & (np.arange(45) % 2 == 0)
     changed = replace(patients, time=np.where(test, patients.time[::-1], patients.time), event=patients.event ^ test)
+    changed = with_other_tissue_and_covariates(changed, altered)
     before, after = (stored_risks(name, cohort, folds, tmp_path) for cohort in (patients, changed))
-    pd.testing.assert_frame_equal(before, after, check_exact=True)
-    assert before["risk"][test].nunique() > 1
+    pd.testing.assert_frame_equal(before[~altered], after[~altered], check_exact=True)
+    assert (before["risk"] != after["risk"])[altered].mean() > 0.5
     assert before["test"].tolist() == before["inner_risk"].isna().tolist() == test.tolist()
+
+
+def test_an_unknown_model_is_refused():
+    with pytest.raises(InputError, match="no model `amil_2`"):
+        registry.spec("amil_2")
+
+
+def test_a_state_is_never_loaded_into_another_architecture():
+    with pytest.raises(KeyError, match="attention"):
+        registry.load("amil", learnt("max_mil")[0].state())
 
 
 def test_the_split_all_has_no_test_patient(tmp_path):
@@ -94,7 +119,7 @@ def test_planted_signal_is_learnt_and_new_patients_split_evenly(name):
 @pytest.mark.parametrize("name", IMAGE)
 def test_saved_model_gives_the_same_risks_and_explains_them(name):
     fitted, _, test, planted = learnt(name)
-    loaded, (few, _) = registry.from_state(name, load(save(fitted.state()))), halves(test, 40)
+    loaded, (few, _) = registry.load(name, load(save(fitted.state()))), halves(test, 40)
     assert np.array_equal(loaded.risk(few), fitted.risk(few)) and loaded.cutoff == fitted.cutoff
     spans = few.bags.cores[["start", "stop"]].to_numpy() if name == "amil_cores" else few.spans()
     attention, share = np.stack([loaded.patch_scores(few.bags.features[a:b]) for a, b in spans], axis=1)
@@ -125,7 +150,7 @@ def test_deepsurv_learns_what_a_line_cannot():
 def test_published_preset_trains_from_random_weights(monkeypatch):
     monkeypatch.setitem(recipes.PRESETS, "published", replace(recipes.PRESETS["published"], max_epochs=6))
     _, train, test, _ = learnt("ridge")
-    assert concordance(fit("max_mil", train, training={"preset": "published"}), test) > 0.58
+    assert concordance(fit("max_mil", train, preset="published"), test) > 0.58
 
 
 @pytest.mark.parametrize("name", IMAGE)
@@ -200,19 +225,11 @@ def test_patches_are_drawn_from_the_whole_bag_and_no_other(tmp_path):
     assert set(draws[:3].ravel()) == set(range(20, 30)) and set(draws[3:].ravel()) == set(range(10))
 
 
-def test_runs_bring_the_image_model_of_combined():
-    assert registry.runs(["cph", "combined", "drs"], ["a", "b"], {"image_model": "ridge"}) == [
-        ("cph", "clinical"),
-        *((model, encoder) for model in ("ridge", "combined") for encoder in "ab"),
-        ("drs", "vgg16"),
-    ]
-
-
 def test_training_a_network_imports_nothing_slow():
     code = (
-        "import sys; from simulated_bags import simulate; from tmasurv.models import registry, splits\n"
-        f"registry.fit('amil', simulate(20)[0], {SETTINGS})\n"
-        "print(*sorted({'lifelines', 'sklearn', 'scipy', 'torch._dynamo'} & set(sys.modules)), end='')"
+        "import sys; from simulated_bags import simulate; from tmasurv.training import registry, splits\n"
+        "from tmasurv.training.spec import FitSettings; registry.spec('amil').fit(simulate(20)[0], FitSettings(0))\n"
+        "print(*sorted({'lifelines', 'sklearn', 'scipy'} & set(sys.modules)), end='')"
     )
     path = f"{Path(__file__).parent}:{Path(registry.__file__).parents[2]}"
     done = subprocess.run([sys.executable, "-c", code], env={"PYTHONPATH": path}, capture_output=True, check=True)

@@ -9,14 +9,14 @@ from lifelines.datasets import load_lung
 from statsmodels.duration.hazard_regression import PHReg
 
 from simulated_bags import outcomes, simulate
-from tmasurv.models import trainer
 from tmasurv.models.cph import cox_coefficients
-from tmasurv.models.examples import patient_bags
-from tmasurv.models.loss import cox_loss
-from tmasurv.models.networks import AttentionNetwork, Network, Start
-from tmasurv.models.recipes import PRESETS
 from tmasurv.models.ridge import ridge_path
 from tmasurv.stats.concordance import c_index
+from tmasurv.training import trainer
+from tmasurv.training.examples import patient_bags
+from tmasurv.training.loss import cox_loss
+from tmasurv.training.networks import AttentionNetwork, Network, Start
+from tmasurv.training.recipes import PRESETS
 
 
 def tied_cohort():

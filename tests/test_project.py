@@ -1,5 +1,6 @@
 """What must stay in step: environments, the schema and its page, the order of imports, the installer."""
 
+import re
 import runpy
 import subprocess
 import sys
@@ -9,11 +10,13 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from imports import imported, modules
+from imports import SCRIPTS, imported, modules, reached
 from runner import ROOT, read_config
-from tmasurv.inputs.config import complete
-from tmasurv.inputs.sheets import read_slides
-from tmasurv.launcher.study import group_images
+from tmasurv.inputs.rows import FileRow
+from tmasurv.inputs.sheets import read_slide_sheet
+from tmasurv.plan.config import complete
+from tmasurv.plan.stamps import code_files
+from tmasurv.plan.tissue import group_images
 
 LIBRARY = ROOT / "workflow/scripts/tmasurv"
 ON_PYPI = {"pytorch": "torch", "matplotlib-base": "matplotlib", "seaborn-base": "seaborn"}
@@ -54,10 +57,20 @@ def test_the_config_page_is_up_to_date():
 
 
 def test_imports_run_one_way():
-    order = "inputs slides detect dearray features drs strips cohort stats models figures heatmaps predict report"
-    rank = {name: number for number, name in enumerate(["tmasurv", *order.split(), "demo", "launcher"])}
+    page = (ROOT / "docs/architecture.md").read_text()
+    order = re.findall(r"`(\w+)`", page.partition("which a test checks:")[2].partition(".")[0])
+    rank = {name: number for number, name in enumerate(["tmasurv", *order])}
     pairs = [(path, module) for path in LIBRARY.rglob("*.py") for module in modules(path)]
     assert pairs and [pair for pair in pairs if rank[pair[0].parent.name] < rank[pair[1].parent.name]] == []
+
+
+def test_a_jobs_code_is_all_that_its_script_imports():
+    starts = [*SCRIPTS.glob("*.py"), *LIBRARY.glob("models/*.py")]
+    assert len(starts) > 30 and [path for path in starts if set(code_files([path])) != reached([path])] == []
+
+
+def test_rule_files_define_no_function():
+    assert [path for path in (ROOT / "rules").iterdir() if re.search(r"\b(def|lambda)\b", path.read_text())] == []
 
 
 def test_the_library_never_imports_snakemake():
@@ -67,7 +80,7 @@ def test_the_library_never_imports_snakemake():
 
 
 def test_planning_a_study_imports_nothing_heavier_than_pandas():
-    code = "import sys, tmasurv.launcher.study; print(*sys.modules)"
+    code = "import sys, tmasurv.launcher.run, tmasurv.plan.config as c; c.schema(); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], cwd=LIBRARY.parent, capture_output=True, text=True, check=True
     )
@@ -75,7 +88,7 @@ def test_planning_a_study_imports_nothing_heavier_than_pandas():
 
 
 def test_a_new_core_image_changes_one_group():
-    images = [{"patient": str(number), "path": f"{number}.png"} for number in range(200)]
+    images = [FileRow(str(number), f"{number}.png") for number in range(200)]
     before, after = group_images(images[1:]), group_images(images)
     assert sum(before[name] != after[name] for name in after) == 1
 
@@ -96,6 +109,6 @@ def test_init_lists_slides_and_overwrites_nothing(tmp_path):
     (tmp_path / "clinical.csv").write_text("mine")
     code = "from installer.init import main; main()"
     subprocess.run([sys.executable, "-c", code, "init", tmp_path], cwd=ROOT, check=True, capture_output=True)
-    slides = read_slides({"slides": str(tmp_path / "slides.csv")}).values()
-    assert {row["slide"] for row in slides} == {"a", "b", "series", "scans/TMA.1.svs", "scans/TMA.1.tif"}
+    slides = read_slide_sheet(str(tmp_path / "slides.csv")).values()
+    assert {row.slide for row in slides} == {"a", "b", "series", "scans/TMA.1.svs", "scans/TMA.1.tif"}
     assert (tmp_path / "clinical.csv").read_text() == "mine" and (tmp_path / "profiles/slurm/config.yaml").exists()

@@ -7,12 +7,13 @@ from contextlib import contextmanager
 
 import pytest
 
-from imports import SCRIPTS, reached
 from runner import ROOT, planned, read_config, snakemake, write_config
+from tmasurv.plan.plan import make_plan
+from tmasurv.plan.targets import Targets
 
 LIBRARY = "workflow/scripts/tmasurv"
 PIXELS = {"detect_cores", "segment_tissue", "extract_features", "fetch_weights", "export_network"}
-IDENTITY = {"assign_cores", "lay_out_strips", "draw_strips", "gather_bags"}
+IDENTITY = {"assign_cores", "list_cores", "draw_strips", "gather_bags"}
 TRAINING = {"train", "fit_baseline", "fit_image_baseline"}
 FIGURES = {"draw_results", "draw_analyses", "write_report"}
 
@@ -79,8 +80,8 @@ def test_a_corrected_map_encodes_nothing(study):
     assert jobs["assign_cores"] == 1 and jobs["train"] and not set(jobs) & PIXELS
 
 
-@pytest.mark.parametrize(("line", "encoded"), [("drop,B2,,", 0), ("add,,500,500", 1)])
-def test_only_corrections_that_touch_pixels_encode_again(study, line, encoded):
+@pytest.mark.parametrize(("line", "encoded"), [("drop,B2,,", 0), ("drop,,500,500", 0), ("add,,500,500", 1)])
+def test_only_corrections_that_touch_pixels_reach_the_pixel_jobs(study, line, encoded):
     jobs = after_edit(study, "demo/fixes.csv", lambda text: f"{text}{line}\n")
     assert (jobs["assign_cores"], jobs["extract_features"]) == (1, encoded)
 
@@ -97,11 +98,12 @@ def test_one_more_slide_encodes_that_slide_only(study):
 
 def test_a_file_inside_an_mrxs_folder_is_watched(study):
     assert after_edit(study, "demo/slides/block2/Data0000.dat", str.upper)["extract_features"] == 1
+    snakemake(study, "--touch", "--forceall", root=study / "code")  # nothing can give the file its old status back
 
 
 def test_one_more_model_trains_that_model_only(study):
     jobs = after_setting(study, models=["amil", "cph", "combined", "rsf"])
-    assert jobs == dict.fromkeys(["fit_baseline", "evaluate_endpoint", *FIGURES], 1)
+    assert jobs == dict.fromkeys(["fit_baseline", "evaluate_endpoint", "note_plan", *FIGURES], 1)
 
 
 def test_one_more_encoder_leaves_the_first_alone(study):
@@ -147,32 +149,47 @@ def test_an_edited_module_reruns_the_rules_that_use_it(study, module, reruns, sp
     assert reruns <= jobs and not spares & jobs
 
 
-SHOW_CODE_FILES = """
-def code_hash(script, code):
-    print("tracks", *(path.relative_to(LIBRARY.parent) for path in code_files(script, code)))
-"""
+def test_shipping_an_encoder_reruns_nothing(study):
+    assert not after_edit(study, f"code/{LIBRARY}/inputs/encoders.yaml", lambda text: f"{text}new: {{model: new}}\n")
 
 
-def test_each_rule_watches_every_module_that_its_script_imports(study):
-    config = read_config(study)
-    (study / "features.csv").write_text("patient,path\nP001,a.npy\n")
-    variants = [
-        read_config(ROOT) | {"detection": {"core_diameter_um": 200}},
-        config | {"predict": {"model": "results/survival/os/final/amil/resnet50.safetensors"}},
-        {"cohort": config["cohort"] | {"slides": None, "features": "features.csv"}},
-    ]
-    lists = set()
-    with restored(study / "config.yaml"), restored(stamps := study / f"code/{LIBRARY}/launcher/stamps.py") as text:
-        stamps.write_text(text + SHOW_CODE_FILES)
-        for variant in variants:
-            write_config(study, variant)
-            lists |= set(re.findall(r"^tracks (.+)", snakemake(study, "--dry-run", root=study / "code"), re.M))
-    watched = [[SCRIPTS / name for name in names.split()] for names in lists]
-    assert {files[0] for files in watched} == set(SCRIPTS.glob("*.py")) - {SCRIPTS / "check.py"}
-    missed = set()
-    for script, *files in watched:
-        models = [file for file in files if file.parent.name == "models"]  # which the registry imports by name
-        missed |= {
-            (script.name, str(file.relative_to(SCRIPTS))) for file in reached([script, *models]) - {script, *files}
-        }
-    assert not missed, str(sorted(missed))
+def test_one_file_adds_a_model_and_trains_no_other(study):
+    ridge = (study / f"code/{LIBRARY}/models/ridge.py").read_text()
+    added = study / f"code/{LIBRARY}/models/ridge_too.py"
+    added.write_text(ridge.replace('name="ridge"', 'name="ridge_too"'))
+    jobs = after_setting(study, models=["amil", "cph", "combined", "ridge_too"])
+    added.unlink()
+    assert jobs == dict.fromkeys(["fit_image_baseline", "evaluate_endpoint", "note_plan", *FIGURES], 1)
+
+
+def test_a_correction_that_cannot_be_read_stops_even_a_dry_run(study):
+    with restored(study / "demo/fixes.csv") as text:
+        (study / "demo/fixes.csv").write_text(f"{text}drop,,,\n")
+        assert "drop needs x, y" in snakemake(study, "--dry-run", root=study / "code", fails=True)
+
+
+def test_predict_checks_the_stated_diameter(study):
+    with restored(study / "config.yaml"):
+        model = {"model": "results/survival/os/final/amil/resnet50.safetensors"}
+        write_config(study, read_config(study) | {"predict": model, "detection": {"core_diameter_um": 900}})
+        assert planned(study, "predict", root=study / "code")["check_diameter"] == 2
+
+
+@pytest.mark.parametrize("variant", ["bags", "predict", "features", "table"])
+def test_the_plan_knows_every_result_of_snakemakes_graph(study, monkeypatch, variant):
+    config = read_config(study) | {"models": ["amil", "ridge", "drs", "cph", "combined"], "repeats": 2}
+    cohort = config["cohort"]
+    cohort["endpoints"] |= {"borrowed": cohort["endpoints"]["os"] | {"trained_on": "os"}}
+    (study / "features.csv").write_text("patient,path,stain\nP001,a.npy,HE\nP001,b.npy,CD8\n")
+    config |= {
+        "bags": {"bags": {"a": {"slide": ["block1"]}, "b": {}}, "detection": {"core_diameter_um": 200}},
+        "predict": {"predict": {"model": "results/survival/os/final/amil/resnet50.safetensors"}},
+        "features": {"cohort": cohort | {"slides": None, "features": "features.csv"}, "models": None},
+        "table": {"cohort": cohort | {"slides": None}, "models": None},
+    }[variant]
+    with restored(study / "config.yaml"):
+        write_config(study, config)
+        shown = snakemake(study, "--dry-run", "--forceall", root=study / "code")
+    outputs = {path for line in re.findall(r"^    output: (.*)", shown, re.M) for path in line.split(", ")}
+    monkeypatch.chdir(study)
+    assert Targets(make_plan(config, lambda device: "cpu")).results == outputs

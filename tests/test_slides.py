@@ -177,3 +177,8 @@ def test_a_flat_image_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "MAX_FLAT_PIXELS", 10**6)
     with pytest.raises(InputError, match="limit for a flat image is 1 million"):
         image_core(tmp_path / "a.png", ONE_CORE)
+
+
+def test_a_scan_longer_than_a_glass_slide_has_a_wrong_pixel_size(tmp_path):
+    with pytest.raises(InputError, match="more than a glass slide"):
+        image_core(tmp_path / "a.png", glass(20, 900), mpp=250)

@@ -16,6 +16,8 @@ from simulated_study import patients, settings, stored_risks, study
 from tmasurv.cohort.risks import write_risks
 from tmasurv.cohort.stored import write_cohort, write_covariates
 from tmasurv.errors import InputError
+from tmasurv.inputs.splits import Split
+from tmasurv.jobs.results import EvaluationJob, ModelRun
 from tmasurv.stats.columns import analysis_columns
 from tmasurv.stats.concordance import concordance_within
 from tmasurv.stats.curves import fit_curves
@@ -223,8 +225,8 @@ def test_an_external_cohort_is_read_from_files_and_uses_the_saved_curves(tmp_pat
     write_covariates(table, files[1])
     write_risks(files[2], risk.index, np.ones(150, bool), risk.to_numpy(), np.array([]), 0.0)
     save_file(fit_curves(earlier["time"], earlier["event"], earlier_risk), files[3])
-    job = {"runs": [["amil", "resnet50", False]], "splits": [[1, "test"]], "analysis": settings("analysis")}
-    job |= {"horizon": 60, "time_unit": "months", "covariates": [], "random_folds": False}
+    run = ModelRun("amil", "resnet50", "all", "resnet50", uses_covariates=False)
+    job = EvaluationJob([run], [Split("external", 1, "test")], False, 60, "months", [], settings("analysis"))
     tables = evaluate(read_study(files[0], files[1], [files[2]], [files[3]], job))
     summary, accuracy = tables["summary"].iloc[0], tables["accuracy"].iloc[0]
     assert (summary["validation"], summary["patients"]) == ("external", 150)

@@ -14,10 +14,12 @@ from tmasurv.figures.calibration import draw_calibration
 from tmasurv.figures.forest import draw_forest
 from tmasurv.figures.kaplan_meier import draw_kaplan_meier
 from tmasurv.figures.style import Style, interval_text
+from tmasurv.report.sentences import bag_comparison, result_sentences
 from tmasurv.stats.evaluation import evaluate
 from tmasurv.tables import read_result, write_table
+from tmasurv.training.registry import all_specs
 
-STYLE = Style(**settings("figures", dpi=100))
+STYLE = Style(**vars(settings("figures", dpi=100)), titles={model.name: model.title for model in all_specs()})
 
 
 def stored_tables(base, folder):
@@ -76,12 +78,36 @@ def test_users_text_stays_text_in_each_runs_figures(tmp_path):
     base.characteristics["sex"] = base.characteristics["sex"].map({"male": "007", "female": "NA"})
     tables = stored_tables(base, tmp_path)
     folders = {kind: tmp_path / kind for kind in ("forest", "subgroups", "readers")}
+    for folder in folders.values():
+        folder.mkdir()
     with STYLE.applied():
-        save_analyses(tables, folders, STYLE)
+        save_analyses(tables, folders, {("amil", "resnet50", "all"): "amil_resnet50"}, STYLE)
         found = texts(draw_forest(tables["table2"], "AMIL", STYLE))
     assert {name, "not estimable", "reference"} <= set(found) and any(text.startswith("007 (") for text in found)
     for folder in folders.values():
         assert sorted(path.name for path in folder.iterdir()) == ["amil_resnet50.pdf", "amil_resnet50.png"]
+
+
+def test_figures_and_the_report_compare_bags(tmp_path):
+    runs = [("amil", "resnet50", "H&E"), *(("amil", "resnet50", bag) for bag in "ABCD"), ("cph", "clinical")]
+    tables = stored_tables(study(size=400, runs=runs), tmp_path)
+    with STYLE.applied():
+        for figure in main_figures(tables, STYLE):
+            assert {"AMIL, H&E", "AMIL, D", "Clinical Cox"} <= set(texts(figure))
+    assert tables["summary"].c_index.nunique() == tables["predictions"].groupby("bag", dropna=False).ngroups == 6
+    (sentence,) = bag_comparison(tables["differences"], "amil")
+    assert "H&E had a higher C-index than D" in sentence and "allowing for the 10 comparisons" in sentence
+    assert bag_comparison(tables["differences"], "cph") == []
+
+
+def test_cautions_are_read_from_their_columns_and_not_from_the_notes(tmp_path):
+    tables = stored_tables(study(), tmp_path)
+    for cautioned in (True, False):
+        table2 = tables["table2"].assign(note="", few_events=cautioned, proportional_p=0.01 if cautioned else 0.5)
+        with STYLE.applied():
+            assert any("* †" in text for text in texts(draw_forest(table2, "AMIL", STYLE))) == cautioned
+        summary = tables["summary"].assign(note="", adjusted_rough=cautioned)
+        assert ("that test is rough" in " ".join(result_sentences(summary, {}, "amil", "cph", ["age"]))) == cautioned
 
 
 def test_a_narrow_interval_gets_enough_digits():

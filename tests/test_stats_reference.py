@@ -18,7 +18,7 @@ from tmasurv.stats.cox import RiskSets, fit_cox
 from tmasurv.stats.curves import fit_curves, survival_at
 from tmasurv.stats.inference import logrank
 from tmasurv.stats.kaplan_meier import kaplan_meier
-from tmasurv.stats.proportional import drift_statistics
+from tmasurv.stats.proportional import proportional_hazards_test
 from tmasurv.stats.readers import agreement
 from tmasurv.stats.table1 import association
 
@@ -40,7 +40,7 @@ def test_lung_data_gives_the_figures_of_r():
     assert (round(fit.coef[0], 5), round(fit.coef[1], 4)) == (0.01705, -0.5132)
     assert round(c_index(time, event, x @ fit.coef), 4) == 0.6029
     test = logrank(time, event, x[:, 1] == 1)
-    assert round((test.value / test.error) ** 2, 3) == 10.327
+    assert round((test.value / test.standard_error) ** 2, 3) == 10.327
 
 
 def test_c_index(data):
@@ -69,8 +69,12 @@ def test_logrank(data):
     plain, stratified = logrank(time, event, high), logrank(time, event, high, strata)
     expected = logrank_test(time[high], time[~high], event[high], event[~high])
     assert plain.value > 0
-    assert ((plain.value / plain.error) ** 2, plain.p) == pytest.approx((expected.test_statistic, expected.p_value))
-    assert (stratified.value / stratified.error) ** 2 == pytest.approx(survdiff(time, event, high, strata=strata)[0])
+    assert ((plain.value / plain.standard_error) ** 2, plain.p) == pytest.approx(
+        (expected.test_statistic, expected.p_value)
+    )
+    assert (stratified.value / stratified.standard_error) ** 2 == pytest.approx(
+        survdiff(time, event, high, strata=strata)[0]
+    )
 
 
 @pytest.mark.parametrize("stratified", [False, True])
@@ -120,7 +124,7 @@ def test_proportional_hazards_is_the_score_test_of_a_time_dependent_term():
     status = np.concatenate([members == i for _, i, members in sets])
     model = PHReg(np.ones(len(rows)), np.column_stack([x[rows], x[rows, 1] * rank]), status, strata=rank)
     score, hessian = model.score(np.append(fit.coef, 0)), model.hessian(np.append(fit.coef, 0))
-    found = drift_statistics(x, RiskSets(time, event), fit, [np.array([1])])
+    found = proportional_hazards_test(x, RiskSets(time, event), fit, [np.array([1])])
     assert found[0] == pytest.approx(score @ np.linalg.solve(-hessian, score), rel=1e-4)
 
 

@@ -1,26 +1,34 @@
+from types import SimpleNamespace
+
 import numpy as np
 import openslide
 import pandas as pd
 import pytest
 
 from slide_files import BLUE, glass, paint_core, write_tiff
+from tmasurv.bags.gather import gather_features
+from tmasurv.bags.stored import read_bags, read_boxes
+from tmasurv.cache.store import Cache
+from tmasurv.cores.from_pixels import with_measures
+from tmasurv.cores.table import in_schema, read_core_table, write_core_table
+from tmasurv.cores.use import decide_use
 from tmasurv.features.extract import extract
 from tmasurv.features.store import write_features
+from tmasurv.heatmaps.draw import draw_heatmaps
+from tmasurv.inputs.bags import Bag
 from tmasurv.slides.cores import read_cores, write_cores
 from tmasurv.slides.reader import Slide
 from tmasurv.slides.tissue import segment_slide
-from tmasurv.strips.bags import read_bags, read_boxes
 from tmasurv.strips.draw import draw_strips, strip_path
-from tmasurv.strips.gather import gather_features
-from tmasurv.strips.layout import lay_out
-from tmasurv.tables import read_result, write_table
+from tmasurv.strips.layout import with_strip_places
+from tmasurv.strips.pyramid import write_pyramid
 
 ENTRY = {"name": "pixels", "size": 64, "mpp": 0.48, "weights_sha256": ""}
 DISCS = pd.DataFrame({"core": [0, 1, 2], "x": [300, 800, 1300], "y": 300, "radius": [200, 130, 200]})
 
 
 class PixelsAsFeatures:
-    precision = "exact"
+    precision = "float32"
 
     def encode(self, rows):
         return (read().reshape(-1, 64 * 64 * 3).astype(np.float32) for read in rows)
@@ -36,9 +44,11 @@ def section(folder, name, mpp, seed):
 
 def layout_of(folder, tissue, patients):
     rows = [(patient, name, name, core) for name in tissue for core, patient in enumerate(patients[name])]
-    owners = pd.DataFrame(rows, columns=["patient", "slide", "source", "core"]).assign(position=None, reason=None)
-    write_table(lay_out(owners, tissue, 64, 0.48), folder / "cores.csv")
-    return read_result(folder / "cores.csv")
+    owners = pd.DataFrame(rows, columns=["patient", "slide", "source", "core"])
+    owners = in_schema(owners.assign(core_id=owners.slide + ":" + owners.core.astype(str)))
+    cores = decide_use(with_measures(owners, tissue, 64, 0.48), [Bag("all")])
+    write_core_table(with_strip_places(cores, [Bag("all")], 64), folder / "cores.csv")
+    return read_core_table(folder / "cores.csv")
 
 
 @pytest.mark.parametrize(("lossless", "tolerance"), [(True, 0), (False, 3)])
@@ -47,9 +57,12 @@ def test_patches_cut_from_the_strip_are_those_that_were_encoded(tmp_path, lossle
     layout = layout_of(tmp_path, tissue, {"a": ["../007", "7", "7"], "b": ["7", "../007", "9"]})
     files = {name: str(tmp_path / f"{name}.features") for name in tissue}
     for name, path in tissue.items():
-        write_features(extract(read_cores(path), ENTRY, PixelsAsFeatures(), 0.5, None, name), files[name])
-    gather_features(layout, files, tmp_path / "bags")
-    draw_strips(layout, tissue, 64, 0.48, tmp_path / "strips", lossless, threads=2)
+        features, _ = extract(name, read_cores(path), ENTRY, 0.5, None, Cache(tmp_path / "cache"), PixelsAsFeatures)
+        write_features(features, files[name])
+    for name in ("bags", "strips"):
+        (tmp_path / name).mkdir()
+    gather_features(layout[layout.used], files, tmp_path / "bags")
+    draw_strips(layout[layout.used], tissue, 64, 0.48, tmp_path / "strips", lossless, threads=2)
 
     bags, boxes = read_bags(tmp_path / "bags"), read_boxes(tmp_path / "bags")
     assert list(bags.cores.patient) == ["../007", "../007", "7", "7"]
@@ -68,4 +81,16 @@ def test_the_same_tissue_for_two_patients_goes_to_neither(tmp_path):
     tissue = {name: section(tmp_path, name, 0.48, 0) for name in ("a", "copy")}
     layout = layout_of(tmp_path, tissue, {"a": ["1", "2"], "copy": ["1", "3"]})
     assert list(layout.patient[layout.used]) == ["1"]
-    assert list(layout.reason.dropna()) == ["a copy of a", *["the same tissue is given for patients 2, 3"] * 2]
+    assert list(layout.reason.dropna()) == ["a copy of a:0", *["the same tissue is given for patients 2, 3"] * 2]
+
+
+def test_a_strip_of_any_length_gets_its_heatmap(tmp_path):
+    width = 64 * 3200
+    write_pyramid([paint_core(glass(64, width), 32, 32, 30)], (64, width), 64, 0.24, strip_path(tmp_path, "P1"))
+    image = write_tiff(tmp_path / "core.tiff", glass(64, 64))
+    core = {"core_id": "a", "path": str(image), "source": "a", "x": 0, "y": 0, "left": width - 64, "downsample": 1}
+    patch = {"patient": "P1", "slide": None, "core": 0, "core_id": "a", "x": 0, "y": 0, "side": 64}
+    patches = pd.DataFrame([patch | {"attention": 1.0, "share": 0.2, "patch_risk": 1.0}])
+    cores = {("a", 0): SimpleNamespace(path=image, mpp=0.24)}
+    draw_heatmaps(patches, pd.DataFrame([core]), cores, tmp_path, tmp_path / "heatmaps", "")
+    assert (tmp_path / "heatmaps/patients/P1.png").stat().st_size > 1000

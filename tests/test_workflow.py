@@ -1,17 +1,20 @@
 """Small studies from feature files and from a table alone, and what happens when things go wrong."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from runner import ENVIRONMENT, ROOT, command, snakemake, write_config
+from runner import ENVIRONMENT, command, edit, snakemake, write_config
 from slide_files import glass, paint_core, write_tiff
+from tmasurv.launcher.run import Launcher
 from tmasurv.tables import read_result
 
 ENDPOINT = {"time": "OS (months)", "event": "Vital status", "event_values": ["dead"], "time_unit": "months"}
@@ -97,17 +100,40 @@ def test_a_model_that_is_cut_short_is_refused_before_any_job(finished, tmp_path)
     assert "is cut short" in snakemake(tmp_path, "predict", fails=True)
 
 
-def test_only_a_local_run_is_held_to_this_machines_processors(tmp_path):
+@pytest.mark.parametrize("flags", [[], ["--jobs", 8]])
+def test_a_local_run_is_held_to_this_machines_processors(tmp_path, flags):
+    write_study(tmp_path, cohort=COHORT | {"endpoints": dict.fromkeys("abc", ENDPOINT)}, models=["cph"])
+    one_processor = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+    options = {"cwd": tmp_path, "env": ENVIRONMENT, "capture_output": True, "text": True, "check": True}
+    log = subprocess.run(
+        [*one_processor, *command(*(f"results/survival/{n}/cohort.csv" for n in "abc"), *flags)], **options
+    )
+    assert re.findall(r"^(?:local)?(rule|Finished)", log.stderr, re.M) == ["rule", "Finished"] * 3
+
     write_study(tmp_path, cohort={"slides": "slides.csv"}, models=None)
     (tmp_path / "slides.csv").write_text("slide,path\na,a.tiff\n")
-    local = snakemake(tmp_path, "features", "--dry-run")
-    cluster = snakemake(tmp_path, "features", "--dry-run", "--profile", ROOT / "profiles/slurm")
-    assert f"threads: {min(8, len(os.sched_getaffinity(0)))}" in local and "threads: 8" in cluster
+    shown = subprocess.run([*one_processor, *command("features", "--dry-run", *flags)], **options).stdout
+    assert "rule extract_features" in shown and "threads:" not in shown
 
 
-def test_results_copied_without_their_records_are_not_taken_for_up_to_date(finished, tmp_path):
+def test_a_clusters_jobs_get_the_threads_that_they_ask_for():
+    cluster = Launcher(None, None, SimpleNamespace(local_exec=False))
+    assert cluster.threads(512)(None) == 512
+
+
+@pytest.mark.parametrize("flags", [["--dry-run"], ["-nF"]])
+def test_results_copied_without_their_records_are_all_made_again(finished, tmp_path, flags):
     shutil.copytree(finished, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
-    assert "no record of how it was made" in snakemake(tmp_path / "copy", fails=True)
+    shown = snakemake(tmp_path / "copy", *flags)
+    assert all(f"rule {rule}:" in shown for rule in ("list_feature_files", "build_cohort", "train", "write_report"))
+
+
+def test_a_saved_model_that_was_asked_for_by_name_is_kept_up_to_date(finished, tmp_path):
+    study, model = shutil.copytree(finished, tmp_path / "copy"), "results/survival/os/final/ridge/features.safetensors"
+    snakemake(study, model)
+    assert (study / model).exists() and not (study / "superseded").exists()
+    edit(study / "clinical.csv", "001,", "001,1")
+    assert f"output: {model}" in snakemake(study, "--dry-run")
 
 
 def test_a_table_alone_runs_the_clinical_models_from_a_configfile(conda, tmp_path):

@@ -5,7 +5,7 @@ import csv
 import openpyxl
 from hypothesis import HealthCheck, settings
 
-from tmasurv.inputs.config import complete
+from tmasurv.plan.config import read_settings
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=[*HealthCheck])
 OS = {"time": "months", "event": "status", "event_values": ["dead"], "time_unit": "months"}
@@ -37,6 +37,8 @@ def write_text(path, text):
 
 
 def clinical_config(folder, text, top=None, **cohort):
-    """A complete config for this clinical table, by default with the columns id, months and status."""
+    """The settings for this clinical table, by default with the columns id, months and status."""
     clinical = write_text(folder / "clinical.csv", text)
-    return complete({"cohort": {"clinical": clinical, "patient": "id", "endpoints": {"os": OS}} | cohort} | (top or {}))
+    return read_settings(
+        {"cohort": {"clinical": clinical, "patient": "id", "endpoints": {"os": OS}} | cohort} | (top or {})
+    )

@@ -7,16 +7,16 @@ properties:
     properties:
       slides:
         description: >-
-          Sheet of whole TMA slides: slide, path, map; optionally mpp, orientation, corrections,
+          Sheet of whole TMA slides: slide, path, map; optionally stain, block, mpp, orientation, corrections,
           map_sheet, map_block, map_range.
         type: [string, "null"]
         default: null
       cores:
-        description: "Instead of slides, a sheet of one image per core: patient, path; optionally mpp."
+        description: "Instead of slides, a sheet of one image per core: patient, path; optionally mpp, stain, tissue_type, block, position."
         type: [string, "null"]
         default: null
       features:
-        description: "Instead of slides, a sheet of feature files (.h5, .pt or .npy): patient, path."
+        description: "Instead of slides, a sheet of feature files (.h5, .pt or .npy): patient, path; optionally stain, tissue_type, block, position."
         type: [string, "null"]
         default: null
       mpp:
@@ -35,6 +35,8 @@ properties:
           column: {description: "The column, instead of a position.", type: [string, "null"], default: null}
           patient: {description: The patient's ID or the core's label., type: [string, "null"], default: null}
           block: {description: "The block, which a slide picks by map_block.", type: [string, "null"], default: null}
+          tissue_type: {description: "The kind of tissue, such as tumour or normal.", type: [string, "null"], default: null}
+          stain: {description: "The stain, where the slide sheet gives none.", type: [string, "null"], default: null}
       map_lookup:
         description: A table that gives the patient of each label in the maps.
         type: [object, "null"]
@@ -47,7 +49,7 @@ properties:
           patient: {description: The column of patient IDs., type: string}
           sheet: {description: The sheet of a workbook., type: [string, integer, "null"], default: null}
       map_pattern:
-        description: How a label holds the patient's ID, such as "{patient}_{core}" for P123_2.
+        description: How a label holds the patient's ID, such as "{patient}_{core}" for P123_2, or "{patient}_{tissue_type}" for P123_N.
         type: [string, "null"]
         pattern: "\\{patient\\}"
         default: null
@@ -129,7 +131,7 @@ properties:
         items: {type: [string, number, boolean]}
         default: []
       fold_groups:
-        description: Keep these groups whole within folds. Either block, for the maps' blocks, or a clinical column.
+        description: Keep these groups whole within folds. Either block, for the TMA blocks, or a clinical column.
         type: [string, "null"]
         default: null
       endpoints:

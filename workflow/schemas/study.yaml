@@ -4,7 +4,27 @@ properties:
     type: array
     minItems: 1
     uniqueItems: true
-    items: {enum: [amil, amil_cores, max_mil, cph, rsf, deepsurv, ridge, combined, drs]}
+    items: {} # the choices, here and below, come from the models' files
+  bags:
+    description: >-
+      Which cores each set of image models sees, such as `tumour: {tissue_type: [Malignant]}`. Each bag has a name, and
+      gives a list of values, or `any`, for any columns of the table of cores. By default, one bag for each stain.
+    type: object
+    default: {}
+    propertyNames:
+      description: A bag's name becomes part of paths, so use letters, digits, - and _.
+      pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$"
+    additionalProperties:
+      type: object
+      additionalProperties:
+        anyOf:
+          - {type: array, minItems: 1, items: {type: [string, number, boolean]}}
+          - {const: any}
+  cache:
+    description: The folder that keeps each core's features. Studies may share one.
+    type: string
+    minLength: 1
+    default: cache
   seed:
     description: Seeds the folds and every model.
     type: integer
@@ -43,7 +63,6 @@ properties:
     description: >-
       The image model that gets heatmaps (all but `drs` can) and is saved for new patients. By default `amil`, or else
       the first image model.
-    enum: [amil, amil_cores, max_mil, ridge, drs]
   predict:
     description: Applies a saved model to this cohort. Nothing is trained.
     type: object

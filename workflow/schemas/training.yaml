@@ -17,5 +17,4 @@ properties:
     properties:
       image_model:
         description: The model whose risk is used. It is trained even if `models` leaves it out.
-        enum: [amil, amil_cores, max_mil, ridge, drs]
         default: amil

@@ -1,8 +1,10 @@
 from tmasurv.cohort.build import build_cohort
 from tmasurv.cohort.stored import write_cohort
+from tmasurv.cores.table import read_core_table
 from tmasurv.job import start
-from tmasurv.tables import read_result
+from tmasurv.jobs.cores import CohortJob
 
-settings = start(snakemake)
-cores = read_result(snakemake.input.cores) if snakemake.input.cores else None
-write_cohort(build_cohort(snakemake.wildcards.endpoint, cores, settings), snakemake.output.cohort)
+job = start(snakemake, CohortJob)
+cores = read_core_table(snakemake.input.cores[0]) if snakemake.input.cores else None
+cohort = build_cohort(snakemake.wildcards.endpoint, cores, job.cohort, job.splitting, job.bags)
+write_cohort(cohort, snakemake.output.cohort)

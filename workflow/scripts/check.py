@@ -1,8 +1,6 @@
-import sys
+from tmasurv.cores.check_files import check_files
+from tmasurv.job import start, tell
+from tmasurv.jobs.cores import CheckJob
 
-from tmasurv.job import start
-from tmasurv.strips.check import check_files
-
-settings = start(snakemake)
-images = [image for group in settings["images"].values() for image in group]
-print(*check_files(settings["slides"], images, settings["features"], settings["found"]), sep="\n", file=sys.stderr)
+job = start(snakemake, CheckJob)
+tell(snakemake, *check_files(job.sheet, job.maps, job.bags, job.found))

@@ -4,10 +4,11 @@ from tmasurv.figures.calibration import draw_calibration
 from tmasurv.figures.kaplan_meier import draw_kaplan_meier
 from tmasurv.figures.style import Style, save
 from tmasurv.job import start
+from tmasurv.jobs.results import FigureJob
 from tmasurv.tables import read_result
 
-settings = start(snakemake)
-style = Style(**settings["style"])
+job = start(snakemake, FigureJob)
+style = Style(**vars(job.figures), synthetic=job.synthetic, titles=job.titles)
 tables = {name: read_result(path, text=["variable", "level"]) for name, path in snakemake.input.items()}
 with style.applied():
     figures = {

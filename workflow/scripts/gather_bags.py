@@ -1,10 +1,12 @@
-from pathlib import Path
-
+from tmasurv.bags.gather import gather_descriptors, gather_features
+from tmasurv.cores.table import read_core_table
+from tmasurv.folders import filling
+from tmasurv.inputs.encoders import DESCRIPTORS
 from tmasurv.job import start
-from tmasurv.strips.gather import gather_descriptors, gather_features
-from tmasurv.tables import read_result
+from tmasurv.jobs.cores import GatheringJob
+from tmasurv.tables import by_stem
 
-start(snakemake)
-gather = gather_descriptors if snakemake.wildcards.encoder == "vgg16" else gather_features
-files = {Path(path).stem: path for path in snakemake.input.features}
-gather(read_result(snakemake.input.cores), files, Path(snakemake.output.bags))
+job = start(snakemake, GatheringJob)
+gather = gather_descriptors if job.encoder == DESCRIPTORS else gather_features
+with filling(snakemake.output.bags) as folder:
+    gather(job.bag.used_cores(read_core_table(snakemake.input.cores)), by_stem(snakemake.input.features), folder)

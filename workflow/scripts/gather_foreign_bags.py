@@ -1,8 +1,12 @@
-from pathlib import Path
-
+from tmasurv.bags.gather import gather_foreign
+from tmasurv.cores.table import read_core_table
+from tmasurv.folders import filling
 from tmasurv.job import start
-from tmasurv.strips.gather import gather_foreign
-from tmasurv.tables import read_json, read_result
+from tmasurv.jobs.cores import GatheringJob
+from tmasurv.tables import read_json
 
-start(snakemake)
-gather_foreign(read_result(snakemake.input.cores), read_json(snakemake.input.encoder), Path(snakemake.output.bags))
+job = start(snakemake, GatheringJob)
+with filling(snakemake.output.bags) as folder:
+    gather_foreign(
+        job.bag.used_cores(read_core_table(snakemake.input.cores)), read_json(snakemake.input.encoder), folder
+    )

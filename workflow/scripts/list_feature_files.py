@@ -1,8 +1,11 @@
+from tmasurv.cores.from_features import cores_in_feature_files
+from tmasurv.cores.table import write_core_table
+from tmasurv.cores.use import decide_use
 from tmasurv.job import start
-from tmasurv.strips.use import list_feature_files
-from tmasurv.tables import write_json, write_table
+from tmasurv.jobs.cores import FeatureListJob
+from tmasurv.tables import write_json
 
-settings = start(snakemake)
-cores, encoder = list_feature_files(settings["sheet"])
-write_table(cores, snakemake.output.cores)
+job = start(snakemake, FeatureListJob)
+cores, encoder = cores_in_feature_files(job.files)
+write_core_table(decide_use(cores, job.bags), snakemake.output.cores)
 write_json(encoder, snakemake.output.encoder)

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from tmasurv.job import start
+from tmasurv.jobs.results import ReportJob
 from tmasurv.report.page import render
 
-Path(snakemake.output.page).write_text(render(start(snakemake)), encoding="utf-8")
+Path(snakemake.output.page).write_text(render(start(snakemake, ReportJob)), encoding="utf-8")

@@ -11,6 +11,12 @@ import pandas as pd
 # Identifiers and labels, in whichever table they stand: 007 must not come back as 7.
 TEXT_COLUMNS = (
     "patient",
+    "core_id",
+    "bag",
+    "other_bag",
+    "stain",
+    "reason_code",
+    "reason_detail",
     "slide",
     "source",
     "position",
@@ -47,10 +53,12 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
     _map_text(table, _escape).to_csv(path, index=False)
 
 
-def read_result(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
+def read_result(path: str | Path, text: Iterable[str] = (), rows: int | None = None) -> pd.DataFrame:
     """Read what `write_table` wrote. `text` names further columns that must not become numbers."""
     types = {_escape(name): str for name in (*TEXT_COLUMNS, *text)}
-    table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    table = pd.read_csv(
+        path, nrows=rows, dtype=types, keep_default_na=False, na_values=[""], float_precision="round_trip"
+    )
     return _map_text(table, _unescape)
 
 
@@ -60,3 +68,8 @@ def write_json(value: Any, path: str | Path) -> None:
 
 def read_json(path: str | Path) -> Any:
     return json.loads(Path(path).read_text())
+
+
+def by_stem(paths: Iterable[str]) -> dict[str, str]:
+    """Result files, by the slide or source that each is named after."""
+    return {Path(path).stem: path for path in paths}

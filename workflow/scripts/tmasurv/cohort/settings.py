@@ -1,37 +1,33 @@
-"""The part of the config that each of the cohort's jobs reads, so that no other setting makes it run again."""
+"""What each of the cohort's jobs reads of the settings. The rest is blanked, so that no edit there reruns it."""
 
-from typing import Any
+from dataclasses import replace
 
-from tmasurv.inputs.sheets import WAYS_IN
-
-READING = ("clinical", "sheet", "keep", "patient", "near_ids", "missing_values", "decimal", "date_order")
-JOINING = ("min_match", "fold_column", "test_values", "fold_groups")
-VARIABLES = ("covariates", "categorical")
+from tmasurv.settings import Cohort, Splitting
 
 
-def _narrow(cohort: dict[str, Any], keys: tuple[str, ...], endpoints: list[str]) -> dict[str, Any]:
-    if not cohort["patient"]:  # patients are then numbered by their values, which every job must see alike
-        keys, endpoints = (*JOINING, *VARIABLES), list(cohort["endpoints"])
-    outcomes = {
-        name: {key: value for key, value in endpoint.items() if key != "horizon"}
-        for name, endpoint in cohort["endpoints"].items()
-        if name in endpoints
-    }
-    ways = {way: bool(cohort[way]) for way in WAYS_IN}
-    return {key: cohort[key] for key in (*READING, *keys)} | ways | {"endpoints": outcomes}
+def _with_outcomes(cohort: Cohort, names: list[str | None]) -> Cohort:
+    endpoints = {name: replace(endpoint, horizon=None) for name, endpoint in cohort.endpoints.items() if name in names}
+    return replace(cohort, endpoints=endpoints)
 
 
-def for_cohort(config: dict[str, Any], endpoint: str) -> dict[str, Any]:
-    cohort = config["cohort"]
-    narrow = _narrow(cohort, JOINING, [endpoint, cohort["endpoints"][endpoint]["trained_on"]])
-    splitting = {key: config[key] for key in ("folds", "holdout", "repeats", "seed")}
-    unused = {"folds": None} if config["holdout"] else {"folds": None, "seed": None} if cohort["fold_column"] else {}
-    return {"cohort": narrow, **splitting, **unused}
+def for_exclusions(cohort: Cohort) -> Cohort:
+    cohort = _with_outcomes(cohort, list(cohort.endpoints))
+    # With no IDs, patients are numbered by their values, which every job must then see alike.
+    return replace(cohort, covariates=[], categorical=[]) if cohort.patient else cohort
 
 
-def for_variables(cohort: dict[str, Any]) -> dict[str, Any]:
-    return _narrow(cohort, VARIABLES, [])
+def for_cohort(cohort: Cohort, endpoint: str) -> Cohort:
+    cohort = for_exclusions(cohort)
+    return _with_outcomes(cohort, [endpoint, cohort.endpoints[endpoint].trained_on]) if cohort.patient else cohort
 
 
-def for_exclusions(cohort: dict[str, Any]) -> dict[str, Any]:
-    return _narrow(cohort, JOINING, list(cohort["endpoints"]))
+def for_variables(cohort: Cohort) -> Cohort:
+    if not cohort.patient:
+        return for_exclusions(cohort)
+    return replace(cohort, endpoints={}, min_match=0, fold_column=None, test_values=[], fold_groups=None)
+
+
+def for_folds(cohort: Cohort, splitting: Splitting) -> Splitting:
+    if cohort.fold_column:
+        return replace(splitting, folds=0, seed=0)
+    return replace(splitting, folds=0) if splitting.holdout else splitting

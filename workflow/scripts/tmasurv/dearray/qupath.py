@@ -66,11 +66,13 @@ def assign_from_grid(
     """The grid pins every core that it marks present, and no other core is used. Patients still come from the map."""
     verdicts = [Verdict(OFF_MAP, Reason.NOT_IN_QUPATH_GRID)] * len(cores)
     positions, problems = positions.assign(x=np.nan, y=np.nan), Problems()
+    missing: dict[int, int | None] = {}  # the core, if any, in each cell that is marked missing
     for circle, cell in zip(circles, cells_by_name(positions, circles), strict=True):
         x, y = circle.x + origin[0], circle.y + origin[1]
         if cell != OFF_MAP:
             positions.loc[cell, ["x", "y"]] = x, y
         if circle.action == "missing":
+            missing[cell] = core_at(cores, x, y)
             continue
         core = core_at(cores, x, y)
         if cell == OFF_MAP:
@@ -88,4 +90,7 @@ def assign_from_grid(
     if len(absent):
         problems.add(f"The QuPath grid lacks the map's {', '.join(absent[:12])}. Start from the exported .qptma.")
     problems.raise_any()
+    for cell, core in missing.items():
+        if core is not None and verdicts[core].cell == OFF_MAP and Verdict(cell) not in verdicts:
+            verdicts[core] = Verdict(cell, Reason.NOT_IN_QUPATH_GRID)
     return tabulate(cores, verdicts, positions.fillna({"x": origin[0], "y": origin[1]}), "from the QuPath grid")

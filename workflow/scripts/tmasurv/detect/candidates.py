@@ -6,7 +6,7 @@ from skimage.draw import disk
 from skimage.measure import label, regionprops
 
 from tmasurv.detect.discs import CLOSEST, OWN, cover, peaks, rim, whole_discs
-from tmasurv.detect.lattice import fit_lattice
+from tmasurv.detect.lattice import fit_spacing
 from tmasurv.detect.scene import Scene
 
 PARTIAL_FITS = (0.7, 0.35, 0.2)
@@ -34,7 +34,7 @@ def find_candidates(scene: Scene) -> pd.DataFrame:
     for y, x in whole:
         take(y, x, radius, True, 1, 2)
 
-    lattice = fit_lattice(whole, radius, shape)
+    lattice = fit_spacing(whole, radius, shape)
     between = free & (lattice.support > 0.5)
     dust = float(np.quantile(cover(left, radius)[between], 0.3)) if between.any() else 0
     for least in PARTIAL_FITS:

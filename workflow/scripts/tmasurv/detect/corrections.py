@@ -1,11 +1,12 @@
 """Moves and adds, applied to the detected cores."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from tmasurv.errors import InputError, Problems
+from tmasurv.inputs.corrections import Correction
 
 # QuPath rounds what it exports. A circle within this share of a radius was not edited.
 UNEDITED = 0.02
@@ -19,33 +20,36 @@ def core_at(cores: pd.DataFrame, x: float, y: float) -> int | None:
 
 
 def apply_corrections(
-    cores: pd.DataFrame, corrections: list[dict[str, Any]], bounds: tuple[int, int, int, int]
+    cores: pd.DataFrame, corrections: list[Correction], bounds: tuple[int, int, int, int]
 ) -> pd.DataFrame:
-    """`corrections` come from `pixel_corrections`. Cores keep their numbers, and added ones follow."""
+    """`corrections` come from `pixel_corrections`. Cores keep their numbers, and `added` ones follow."""
+    cores = cores.assign(added=False)
     if not corrections:
         return cores
     cores = cores.reset_index(drop=True)
-    if corrections[0]["action"] == "present":
+    if corrections[0].action == "present":
         corrections = _edits_in_grid(cores, corrections, bounds)
     problems, rows, moved = Problems(), cores.to_dict("records"), set()
     left, top, width, height = bounds
     for line in corrections:
-        place = f"The slide's corrections, {line['action']} at ({line['x']:.0f}, {line['y']:.0f})"
-        row = core_at(cores, line["x"], line["y"])
-        x, y = (line["to_x"], line["to_y"]) if line["action"] == "move" else (line["x"], line["y"])
+        place = f"The slide's corrections, {line.action} at ({line.x:.0f}, {line.y:.0f})"
+        row = core_at(cores, line.x, line.y)
+        x, y = line.destination
         if not (left <= x <= left + width and top <= y <= top + height):
             problems.add(f"{place}: ({x:.0f}, {y:.0f}) is outside the scan. Use level-0 pixels of the whole slide.")
-        elif line["action"] == "add" and cores.empty and not line["radius"]:
+        elif line.action == "add" and cores.empty and not line.radius:
             problems.add(f"{place}: no core was detected to take a size from. Give a radius.")
-        elif line["action"] == "add":
-            rows.append({"x": x, "y": y, "radius": line["radius"] or cores.radius.median(), "doubtful": False})
+        elif line.action == "add":
+            rows.append(
+                {"x": x, "y": y, "radius": line.radius or cores.radius.median(), "doubtful": False, "added": True}
+            )
         elif row is None:
             problems.add(f"{place}: no detected core is there. Take x and y from the core's row under results/detect.")
         elif row in moved:
             problems.add(f"{place}: this core is moved twice. Keep one of the lines.")
         else:
             moved.add(row)
-            rows[row] |= {"x": x, "y": y, "radius": line["radius"] or cores.radius[row], "doubtful": False}
+            rows[row] |= {"x": x, "y": y, "radius": line.radius or cores.radius[row], "doubtful": False}
     problems.raise_any()
 
     corrected = pd.DataFrame(rows, columns=cores.columns).assign(core=range(len(rows)))
@@ -61,13 +65,12 @@ def apply_corrections(
 
 
 def _edits_in_grid(
-    cores: pd.DataFrame, circles: list[dict[str, Any]], bounds: tuple[int, int, int, int]
-) -> list[dict[str, Any]]:
+    cores: pd.DataFrame, circles: list[Correction], bounds: tuple[int, int, int, int]
+) -> list[Correction]:
     """The moves and adds that turn the detected cores into a QuPath grid's circles."""
-    grid = pd.DataFrame(circles)
-    hits_uncropped = sum(core_at(cores, x, y) is not None for x, y in zip(grid.x, grid.y, strict=True))
-    grid = grid.assign(x=grid.x + bounds[0], y=grid.y + bounds[1])
-    rows = [core_at(cores, x, y) for x, y in zip(grid.x, grid.y, strict=True)]
+    hits_uncropped = sum(core_at(cores, circle.x, circle.y) is not None for circle in circles)
+    grid = [replace(circle, x=circle.x + bounds[0], y=circle.y + bounds[1]) for circle in circles]
+    rows = [core_at(cores, circle.x, circle.y) for circle in grid]
     hits = sum(row is not None for row in rows)
     # With an offset of a whole pitch most circles still meet a core, so the other frame is tried too.
     if hits < hits_uncropped or hits < min(len(grid), len(cores)) / 2:
@@ -77,14 +80,15 @@ def _edits_in_grid(
             "default. Check that the grid is this slide's, and that QuPath crops the image to its bounds."
         )
     edits, taken = [], set()
-    for circle, row in zip(grid.to_dict("records"), rows, strict=True):
+    for circle, row in zip(grid, rows, strict=True):
         if row is None or row in taken:
-            edits.append(circle | {"action": "add"})
+            edits.append(replace(circle, action="add"))
             continue
         taken.add(row)
         core = cores.loc[row]
-        if max(abs(circle[name] - core[name]) for name in ("x", "y", "radius")) > UNEDITED * core.radius:
-            edits.append(
-                circle | {"action": "move", "x": core.x, "y": core.y, "to_x": circle["x"], "to_y": circle["y"]}
-            )
+        if (
+            max(abs(circle.x - core.x), abs(circle.y - core.y), abs(circle.radius - core.radius))
+            > UNEDITED * core.radius
+        ):
+            edits.append(replace(circle, action="move", x=core.x, y=core.y, to_x=circle.x, to_y=circle.y))
     return edits

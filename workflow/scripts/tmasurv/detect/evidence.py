@@ -16,6 +16,37 @@ LASTING_CHROMA = 0.04  # JPEG turns fainter colours grey, so their absence shows
 LONGEST = 3.4  # radii: anything longer is not a piece of one core
 SMALLEST_PUNCH_UM = 450  # 0.6 mm, shrunk
 
+# The least sharpness and colour, as shares of those of the slide's whole cores.
+LEAST_OF_WHOLE = 0.3
+LEAST_OF_PARTIAL = 0.5
+FAINT = 0.5  # of that share, for darkness
+# A candidate's place in the array: agreement with its neighbours' lattice runs from -1 to 1, and support counts them.
+ON_LATTICE = 0.5
+SUPPORT_WHEN_NEAR = 0.4
+SUPPORT_WHEN_PLACED = 1.0
+# How well a partial core must fit a disc: near 2 for a perfect core, and 1 for half of one.
+FIT_WHEN_PLACED = 0.2
+FIT_WHEN_NEAR = 0.4
+FIT_WHEN_ALONE = 0.9
+FIT_BEYOND_DOUBT = 0.6
+SPRAWLING = 0.5  # share of its tissue that belongs to something long
+# How much of a rim a sprawling candidate must show.
+RIM_WHEN_PLACED = 0.25
+RIM_OTHERWISE = 0.4
+OVERSIZED = 1.5  # usual radii
+
+OUTLINE_DARKNESS = 0.3  # of the median core's
+OWN_REACH = 1.35  # radii, within which tissue widens a disc
+LOOSE_REACH = 2.2  # radii, within which further tissue is loose beside it
+COVERED = 0.98  # of that own tissue
+MUCH_LOOSE = 0.25  # of the disc's area
+OVERLAPPING = 1.8  # usual radii between two centres
+CLOSE = 0.85  # of the usual distance to the next core
+
+ENOUGH_FOR_AN_ARRAY = 8  # whole cores on a lattice
+MOSTLY_CORES = 0.4  # of the stained area
+FINE_DETAIL = 0.09  # radii
+
 
 def choose_cores(scene: Scene, candidates: pd.DataFrame) -> pd.DataFrame:
     """The candidates to keep, with `doubtful`. The less is left of a core, the better it must fit the array."""
@@ -23,32 +54,35 @@ def choose_cores(scene: Scene, candidates: pd.DataFrame) -> pd.DataFrame:
     usual = table[table.whole].median()
     # Dirt on the coverslip is out of focus, and neither dust nor the rim of a bubble takes stain.
     # Plain stroma is smooth and dull too, so a whole disc is given more room.
-    limit = np.where(table.whole, 0.3, 0.5)
+    limit = np.where(table.whole, LEAST_OF_WHOLE, LEAST_OF_PARTIAL)
     blurred = table.sharpness < limit * usual.sharpness
     grey = (table.colour < np.minimum(GREY, limit * usual.colour)) & (usual.colour * table.darkness > LASTING_CHROMA)
-    sprawling = table.sprawl > 0.5  # pen strokes, hairs and coverslip edges go on beyond the disc
-    near = (table.agreement > 0) & (table.support > 0.4)
-    placed = (table.agreement > 0.5) & (table.support > 1)
+    sprawling = table.sprawl > SPRAWLING  # pen strokes, hairs and coverslip edges go on beyond the disc
+    near = (table.agreement > 0) & (table.support > SUPPORT_WHEN_NEAR)
+    placed = (table.agreement > ON_LATTICE) & (table.support > SUPPORT_WHEN_PLACED)
 
     whole = table.whole & ~(grey & (blurred | ~near))
-    enough = table.fit > np.select([placed, near], [0.2, 0.4], 0.9)
-    partial = ~table.whole & enough & ~blurred & ~grey & (~sprawling | (table.rim > np.where(placed, 0.25, 0.4)))
-    faint = table.darkness < 0.5 * limit * usual.darkness
-    plain = table.whole | ((table.fit > 0.6) & placed)
-    table["doubtful"] = ~plain | faint | blurred | grey | sprawling | (table.radius > 1.5 * scene.radius)
+    enough = table.fit > np.select([placed, near], [FIT_WHEN_PLACED, FIT_WHEN_NEAR], FIT_WHEN_ALONE)
+    rimmed = table.rim > np.where(placed, RIM_WHEN_PLACED, RIM_OTHERWISE)
+    partial = ~table.whole & enough & ~blurred & ~grey & (~sprawling | rimmed)
+    faint = table.darkness < FAINT * limit * usual.darkness
+    plain = table.whole | ((table.fit > FIT_BEYOND_DOUBT) & placed)
+    table["doubtful"] = ~plain | faint | blurred | grey | sprawling | (table.radius > OVERSIZED * scene.radius)
     return table[whole | partial].reset_index(drop=True)
 
 
 def outline(scene: Scene, cores: pd.DataFrame) -> pd.DataFrame:
     """Widen each disc to cover its tissue. A core that overlaps another, or much loose tissue, may be two."""
-    points = np.argwhere(scene.solid & (scene.darkness > 0.3 * cores.darkness.median()))
+    points = np.argwhere(scene.solid & (scene.darkness > OUTLINE_DARKNESS * cores.darkness.median()))
     tree = KDTree(cores[["y", "x"]])
     distance, owner = tree.query(points)
     reach = pd.Series(distance / cores.radius.to_numpy()[owner], owner)
-    widen = reach[reach < 1.35].groupby(level=0).quantile(0.98).reindex(cores.index, fill_value=1).clip(lower=1)
-    spill = reach.between(1.35, 2.2).groupby(level=0).sum().reindex(cores.index, fill_value=0)
+    widen = reach[reach < OWN_REACH].groupby(level=0).quantile(COVERED).reindex(cores.index, fill_value=1).clip(lower=1)
+    spill = reach.between(OWN_REACH, LOOSE_REACH).groupby(level=0).sum().reindex(cores.index, fill_value=0)
     gap = tree.query(cores[["y", "x"]], [2])[0][:, 0]
-    crowded = (spill > 0.25 * np.pi * cores.radius**2) | (gap < min(1.8 * scene.radius, 0.85 * np.median(gap)))
+    crowded = (spill > MUCH_LOOSE * np.pi * cores.radius**2) | (
+        gap < min(OVERLAPPING * scene.radius, CLOSE * np.median(gap))
+    )
     return cores.assign(radius=cores.radius * widen, doubtful=cores.doubtful | crowded)
 
 
@@ -57,17 +91,17 @@ def is_array(scene: Scene, cores: pd.DataFrame, mpp: float) -> bool:
     whole = cores[cores.whole & ~cores.doubtful]
     if whole.empty:
         return False
-    regular = whole.agreement.median() > 0.5
-    if regular and len(whole) >= 8:
+    regular = whole.agreement.median() > ON_LATTICE
+    if regular and len(whole) >= ENOUGH_FOR_AN_ARRAY:
         return True
     stained = scene.solid & (scene.chroma > GREY * scene.darkness)
     held = within(cores[["y", "x"]].to_numpy(), OWN * scene.radius, stained.shape)
-    mostly_cores = (stained & held).sum() > 0.4 * max(stained.sum(), (scene.solid & held).sum())
+    mostly_cores = (stained & held).sum() > MOSTLY_CORES * max(stained.sum(), (scene.solid & held).sum())
     return bool(mostly_cores and (regular or 2 * scene.radius * mpp > SMALLEST_PUNCH_UM))
 
 
 def _appearance(scene: Scene, candidates: pd.DataFrame) -> pd.DataFrame:
-    detail = abs(scene.darkness - ndimage.gaussian_filter(scene.darkness, 0.09 * scene.radius))
+    detail = abs(scene.darkness - ndimage.gaussian_filter(scene.darkness, FINE_DETAIL * scene.radius))
     rest = np.ones_like(scene.solid)
     for y, x, radius in candidates.loc[candidates.whole, ["y", "x", "radius"]].to_numpy():
         rest[disk((y, x), OWN * radius, shape=rest.shape)] = False

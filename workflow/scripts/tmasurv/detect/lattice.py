@@ -37,7 +37,7 @@ def steps(centres: np.ndarray) -> tuple[complex, complex]:
     return found[0], found[1]
 
 
-def fit_lattice(centres: np.ndarray, radius: float, shape: tuple[int, ...]) -> Lattice:
+def fit_spacing(centres: np.ndarray, radius: float, shape: tuple[int, ...]) -> Lattice:
     """`centres` are (row, column). With a single core, or with cores far apart, nothing is expected anywhere."""
     nothing = np.zeros(shape, np.float32)
     if len(centres) < 2:

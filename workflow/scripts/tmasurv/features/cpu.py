@@ -76,6 +76,8 @@ class CpuRunner:
                 replace_node(node, _as_winograd(node))
         self._model = core.compile_model(model, "CPU", options)
         self._local = threading.local()
+        # OpenVINO's bindings set themselves up in the first call, and deadlock if two threads make it at once.
+        self._encode(lambda: np.zeros(self._model.input().shape, np.uint8))
 
     def _encode(self, read: Callable[[], np.ndarray]) -> np.ndarray:
         if not hasattr(self._local, "request"):

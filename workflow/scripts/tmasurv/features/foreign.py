@@ -8,6 +8,7 @@ from typing import Any
 import h5py
 import numpy as np
 
+from tmasurv import formats
 from tmasurv.errors import InputError, Problems
 
 DATASETS = ("features", "feats", "patch_embeddings")
@@ -24,6 +25,7 @@ NOTES = {
 
 def _read_h5(path: Path) -> tuple[Any, dict[str, Any]]:
     with h5py.File(path) as file:
+        formats.require_known_format(file.attrs.get("tmasurv_format", formats.FEATURES), formats.FEATURES, path)
         names = [name for name in DATASETS if isinstance(file.get(name), h5py.Dataset)]
         if not names:
             raise InputError(f"{path} has no dataset `features` or `feats`, only: {', '.join(file)}.")

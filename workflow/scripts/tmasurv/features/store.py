@@ -8,7 +8,8 @@ from typing import Any
 import h5py
 import numpy as np
 
-FORMAT_VERSION = 1
+from tmasurv import formats
+
 ARRAYS = ("features", "coords", "core", "side")
 
 
@@ -27,7 +28,7 @@ def write_features(slide: SlideFeatures, path: str | Path) -> None:
     with h5py.File(path, "w") as file:
         for array in ARRAYS:
             file[array] = getattr(slide, array)
-        file.attrs.update(tmasurv_format=FORMAT_VERSION, encoder_entry=json.dumps(slide.encoder))
+        file.attrs.update(tmasurv_format=formats.FEATURES, encoder_entry=json.dumps(slide.encoder))
         file["features"].attrs.update(
             name=name,
             encoder=slide.encoder["name"],
@@ -49,6 +50,7 @@ def write_features(slide: SlideFeatures, path: str | Path) -> None:
 
 def read_features(path: str | Path) -> SlideFeatures:
     with h5py.File(path) as file:
+        formats.require_known_format(file.attrs["tmasurv_format"], formats.FEATURES, path)
         return SlideFeatures(
             **{array: file[array][:] for array in ARRAYS},
             encoder=json.loads(file.attrs["encoder_entry"]),

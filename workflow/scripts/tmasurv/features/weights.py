@@ -1,6 +1,5 @@
 """Fetching an encoder's weights, once. Later jobs read the study's own copy and need no network."""
 
-import hashlib
 import pickle
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from torch import nn
 
 from tmasurv.errors import InputError
 from tmasurv.features.network import create_backbone
+from tmasurv.inputs.scan_files import file_sha256
 
 
 def _pretrained(entry: dict[str, Any], source: dict[str, Any]) -> nn.Module:
@@ -71,8 +71,8 @@ def fetch_weights(entry: dict[str, Any], path: str | Path) -> dict[str, Any]:
     """Save the weights, and return the entry with its normalisation and the hash of that file."""
     entry, backbone = (entry, _from_file(entry)) if "weights" in entry else _from_hub(entry)
     save_file({name: tensor.contiguous() for name, tensor in backbone.state_dict().items()}, path)
-    with Path(path).open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
     settings: Any = backbone.pretrained_cfg
     own = {key: list(settings[key]) for key in ("mean", "std")}
-    return own | {key: value for key, value in entry.items() if key != "weights"} | {"weights_sha256": digest}
+    return (
+        own | {key: value for key, value in entry.items() if key != "weights"} | {"weights_sha256": file_sha256(path)}
+    )

@@ -1,17 +1,18 @@
-"""Time-dependent AUC: a colour for each model, a kind of line for each of its encoders."""
+"""Time-dependent AUC: a colour for each model, a kind of line for each of its bags and encoders."""
 
 from itertools import cycle
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tmasurv.figures.style import COLOURS, GREY, Style, of_run, run_names, short
+from tmasurv.figures.runs import of_run, run_names
+from tmasurv.figures.style import COLOURS, GREY, Style, short
 
 LINES = ("-", "--", "-.", ":")
 
 
 def draw_auc(auc: pd.DataFrame, time_unit: str, style: Style) -> Figure:
-    names = run_names(auc)
+    names = run_names(auc, style.titles)
     colours = dict(zip(auc["model"].unique(), cycle(COLOURS)))
     lines = {model: cycle(LINES) for model in colours}
     size = (5.0 + 0.068 * min(max(map(len, names.values())), 45), max(3.0, 0.17 * len(names) + 0.8))

@@ -10,7 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from tmasurv.figures.style import COLOURS, GREY, NO_ENCODER, Style, interval_text, of_run, run_names, short
+from tmasurv.figures.runs import of_run, run_names
+from tmasurv.figures.style import COLOURS, GREY, Style, interval_text, short
+from tmasurv.inputs.encoders import CLINICAL
 
 ROW = 0.3
 PLOT_WIDTH = 3.8
@@ -40,10 +42,13 @@ def _draw_box(axes: Axes, row: int, values: np.ndarray, colour: str) -> None:
 
 
 def draw_c_index(summary: pd.DataFrame, folds: pd.DataFrame, style: Style) -> Figure:
-    names = run_names(summary)
+    names = run_names(summary, style.titles)
     labels = [short(name, 45) for name in names.values()]
-    encoders = [encoder for encoder in summary["encoder"].unique() if encoder != NO_ENCODER]
-    colours = {**dict(zip(encoders, cycle(COLOURS[:6]))), NO_ENCODER: "#CCCCCC"}
+    # The colour shows the bag where there are several, and else the encoder.
+    compares_bags = len({bag for _, _, bag in names if bag}) > 1
+    groups = {(model, encoder, bag): bag if compares_bags and bag else encoder for model, encoder, bag in names}
+    of_images = dict.fromkeys(group for group in groups.values() if group != CLINICAL)
+    colours = dict(zip(of_images, cycle(COLOURS[:6]))) | {CLINICAL: "#CCCCCC"}
     validation = summary["validation"].iloc[0]
 
     left, height = 0.3 + 0.068 * max(map(len, labels)), ROW * max(len(names), 2)
@@ -56,9 +61,9 @@ def draw_c_index(summary: pd.DataFrame, folds: pd.DataFrame, style: Style) -> Fi
         result, values = of_run(summary, run).iloc[0], of_run(folds, run)["c_index"].dropna().to_numpy()
         if validation != "cross-validation":
             axes.plot([result["c_index_low"], result["c_index_high"]], [row, row], color="black")
-            axes.plot(result["c_index"], row, "o", markerfacecolor=colours[run[1]], markeredgecolor="black")
+            axes.plot(result["c_index"], row, "o", markerfacecolor=colours[groups[run]], markeredgecolor="black")
         elif len(values):
-            _draw_box(axes, row, values, colours[run[1]])
+            _draw_box(axes, row, values, colours[groups[run]])
         axes.text(1.03, row, interval_text(result, "c_index"), transform=axes.get_yaxis_transform(), va="center")
 
     low, high = axes.get_xlim()
@@ -68,8 +73,16 @@ def draw_c_index(summary: pd.DataFrame, folds: pd.DataFrame, style: Style) -> Fi
     crossed = validation == "cross-validation"
     axes.set_xlabel("C-index of each fold (+ mean)" if crossed else f"C-index, {validation} test set")
     axes.text(1.03, 1.0, "Mean (95% CI)" if crossed else "C (95% CI)", transform=axes.transAxes, va="bottom")
-    shown = {encoder: colours[encoder] for encoder in summary["encoder"].unique()}
+    shown = {group: colours[group] for group in groups.values()}
     if len(shown) > 1:
         patches = [Patch(facecolor=c, edgecolor="black", linewidth=0.6, label=short(e, 18)) for e, c in shown.items()]
-        axes.legend(handles=patches, loc="lower right", bbox_to_anchor=(1, 1), ncols=4, borderaxespad=0, handlelength=1)
+        axes.legend(
+            handles=patches,
+            loc="lower right",
+            bbox_to_anchor=(1, 1),
+            ncols=5,
+            columnspacing=1,
+            borderaxespad=0,
+            handlelength=1,
+        )
     return figure

@@ -3,11 +3,12 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tmasurv.figures.style import GREY, Style, of_run, run_names, short
+from tmasurv.figures.runs import of_run, run_names
+from tmasurv.figures.style import GREY, Style, short
 
 
 def draw_calibration(accuracy: pd.DataFrame, calibration: pd.DataFrame, style: Style) -> Figure:
-    names = run_names(accuracy)
+    names = run_names(accuracy, style.titles)
     figure, grid = style.grid(len(names), width=1.5, height=1.5, left=0.6, top=0.42, bottom=0.48)
     for axes, (run, name) in zip(grid, names.items(), strict=True):
         groups, scores = of_run(calibration, run), of_run(accuracy, run).iloc[0]

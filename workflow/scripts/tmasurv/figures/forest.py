@@ -5,8 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tmasurv.figures.style import GREY, Style, interval_text, p_text, short
-from tmasurv.stats.cautions import FEW_AT_LEVEL, NOT_PROPORTIONAL
+from tmasurv.figures.style import GREY, Style, interval_text, short
+from tmasurv.stats.estimate import LEVEL
+from tmasurv.stats.p_values import p_text
 
 ROW = 0.17
 PLOT_WIDTH = 1.35
@@ -15,14 +16,12 @@ TEXT_WIDTH = 1.75
 WIDEST = 20.0
 # A covariate with more levels than fit here is read in the table.
 MAX_ROWS = 120
-MARKS = {
-    "*": (NOT_PROPORTIONAL, "The hazards do not seem proportional."),
-    "†": (FEW_AT_LEVEL, "Too few events to rely on."),
-}
+MARKS = {"*": "The hazards do not seem proportional.", "†": "Too few events to rely on."}
 
 
 def _marks(row: pd.Series) -> list[str]:
-    return [mark for mark, (note, _) in MARKS.items() if note in str(row["note"])]
+    due = {"*": row["proportional_p"] < LEVEL, "†": row["few_events"]}
+    return [mark for mark in MARKS if due[mark]]
 
 
 def _draw_ratio(axes: Axes, line: int, row: pd.Series, limits: tuple[float, float], colour: str) -> None:
@@ -78,6 +77,6 @@ def draw_forest(table: pd.DataFrame, name: str, style: Style) -> Figure:
     figure.text(first / size[0], (0.66 + height) / size[1], "Level (patients)")
     figure.text(0.08 / size[0], 1 - 0.08 / size[1], short(name, 45), va="top", weight="bold")
     used_marks = sorted({mark for _, row in table.iterrows() for mark in _marks(row)})
-    key = "   ".join(f"{mark} {MARKS[mark][1]}" for mark in used_marks)
+    key = "   ".join(f"{mark} {MARKS[mark]}" for mark in used_marks)
     figure.text(0.08 / size[0], 0.06 / size[1], key, size="small")
     return figure

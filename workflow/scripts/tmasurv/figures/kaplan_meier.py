@@ -8,7 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
-from tmasurv.figures.style import Style, interval_text, of_run, p_text, run_names, short
+from tmasurv.figures.runs import of_run, run_names
+from tmasurv.figures.style import Style, interval_text, short
+from tmasurv.stats.p_values import p_text
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def draw_kaplan_meier(summary: pd.DataFrame, curves: pd.DataFrame, at_risk: pd.D
     curves, at_risk = (table[table["figure"] == "main"] for table in (curves, at_risk))
     panels = [
         Panel(name, of_run(summary, run).iloc[0], of_run(curves, run), of_run(at_risk, run))
-        for run, name in run_names(summary).items()
+        for run, name in run_names(summary, style.titles).items()
     ]
     return draw_panels(panels, style)
 

@@ -1,8 +1,9 @@
-"""What the survival figures share: type, colours, the models' names, and the mark on synthetic data."""
+"""What the survival figures share: type, colours, and the mark on synthetic data."""
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from math import ceil
 from pathlib import Path
 
 import matplotlib as mpl
@@ -10,32 +11,21 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-MODEL_NAMES = {
-    "amil": "AMIL",
-    "amil_cores": "AMIL per core",
-    "max_mil": "Max-pooling MIL",
-    "cph": "Clinical Cox",
-    "rsf": "Clinical RSF",
-    "deepsurv": "Clinical DeepSurv",
-    "ridge": "Ridge Cox",
-    "combined": "Image + clinical",
-    "drs": "Digital risk score",
-}
 # Okabe and Ito's colours, which most colour-blind readers can tell apart, and two more.
 COLOURS = ("#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#0072B2", "#D55E00", "#000000", "#999999", "#882255")
 GREY = "#777777"
-NO_ENCODER = "clinical"
 
 
 @dataclass(frozen=True)
 class Style:
-    """The `figures` settings."""
+    """The `figures` settings, and what the models are called."""
 
     dpi: int
     font_size: float
     high_colour: str
     low_colour: str
     synthetic: bool = False
+    titles: dict[str, str] = field(default_factory=dict)  # by model
 
     def applied(self) -> AbstractContextManager:
         """Draw and save within this."""
@@ -68,7 +58,7 @@ class Style:
     ) -> tuple[Figure, list[Axes]]:
         """Panels of one size, each with these margins, under a strip that is left for a legend."""
         columns = count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4
-        rows = -(-count // columns)
+        rows = ceil(count / columns)
         across, down = left + width + 0.15, top + height + bottom
         size = (max(columns * across, 3.4), rows * down + strip)
         figure, axes = self.figure(*size), []
@@ -83,32 +73,10 @@ def mark_synthetic(figure: Figure) -> None:
     figure.text(x, y, "Synthetic data", ha="right", va="top", color="#B00020", weight="bold")
 
 
-def model_name(model: str) -> str:
-    return MODEL_NAMES.get(model, model)
-
-
-def run_names(table: pd.DataFrame) -> dict[tuple[str, str], str]:
-    """By (model, encoder), in the table's order. The encoder is named only where a model has several."""
-    runs = table[["model", "encoder"]].drop_duplicates()
-    several = runs["model"].duplicated(keep=False)
-    return {
-        (model, encoder): model_name(model) + (f", {encoder}" if named else "")
-        for model, encoder, named in zip(runs["model"], runs["encoder"], several, strict=True)
-    }
-
-
-def of_run(table: pd.DataFrame, run: tuple[str, str]) -> pd.DataFrame:
-    return table[(table["model"] == run[0]) & (table["encoder"] == run[1])]
-
-
 def short(text: object, length: int) -> str:
     """A user's text on one line of at most this length. Names often differ only at their ends, so both are kept."""
     line = " ".join(str(text).split())
     return line if len(line) <= length else f"{line[: length // 2]}…{line[1 - (length + 1) // 2 :]}"
-
-
-def p_text(p: float) -> str:
-    return "p not defined" if pd.isna(p) else "p < 0.001" if p < 0.001 else f"p = {p:.{3 if p < 0.1 else 2}f}"
 
 
 def interval_text(row: pd.Series, name: str) -> str:

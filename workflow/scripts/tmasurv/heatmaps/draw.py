@@ -20,8 +20,10 @@ GALLERY = 8
 
 def _in_strip(patches: pd.DataFrame, layout: pd.DataFrame) -> pd.DataFrame:
     """Adds each patch's place in its strip. An encoder's own grid need not be the strip's."""
-    cores = layout.loc[layout.used, ["slide", "core", "source", "x", "y", "left", "downsample"]]
-    table = patches.merge(cores, on=["slide", "core"], suffixes=("", "_core"))
+    cores = layout[["core_id", "path", "source", "x", "y", "left", "downsample"]].astype(
+        {"x": int, "y": int, "left": int}
+    )
+    table = patches.merge(cores, on="core_id", suffixes=("", "_core"))
     return table.assign(
         strip_x=table.left + (table.x - table.x_core) / table.downsample,
         strip_y=(table.y - table.y_core) / table.downsample,
@@ -33,7 +35,7 @@ def _strip_picture(path: Path) -> tuple[Image.Image, float]:
     with Slide(path, mpp=1) as strip:
         width, height = strip.bounds[2:]
         shrink = max(width / MAX_WIDTH, height / MAX_HEIGHT, 1)
-        return strip.read((0, 0), (int(width / shrink), int(height / shrink)), shrink).convert("RGB"), shrink
+        return strip.read((0, 0), (int(width / shrink), max(int(height / shrink), 1)), shrink).convert("RGB"), shrink
 
 
 def _extremes(patches: pd.DataFrame, strips: Path, highest: bool) -> list[tuple[str, np.ndarray]]:
@@ -57,6 +59,7 @@ def draw_heatmaps(
     folder: Path,
     note: str,
 ) -> None:
+    """`layout` is that of the bag's strips."""
     for name in ("patients", "qupath"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     patches = _in_strip(patches, layout)
@@ -72,7 +75,8 @@ def draw_heatmaps(
         f"{word}-risk patches{note}": _extremes(patches, strips, word == "Highest") for word in ("Highest", "Lowest")
     }
     draw_gallery(rows).save(folder / "gallery.png")
-    for name, own in patches.groupby("slide"):
+    for path, own in patches.groupby("path"):
+        name = own.slide.iloc[0] if own.slide.notna().all() else path
         core = cores[own.source.iloc[0], own.core.iloc[0]]
         with Slide(core.path, core.mpp) as slide:
             write_geojson(own, slide.bounds, folder / f"qupath/{file_name(name)}.geojson")

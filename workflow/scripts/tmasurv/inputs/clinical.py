@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
@@ -23,6 +22,7 @@ from tmasurv.inputs.values import (
     require_values,
     some,
 )
+from tmasurv.settings import Cohort, Endpoint
 
 HORIZON_YEARS = 10
 MANY_LEVELS = 20
@@ -42,22 +42,23 @@ class Clinical:
     nameless: list[int]  # rows with no ID
 
 
-def horizon(endpoint: dict[str, Any]) -> float:
+def horizon(endpoint: Endpoint) -> float:
     """In the endpoint's time_unit."""
-    return float(endpoint.get("horizon") or HORIZON_YEARS * DAYS["years"] / DAYS[endpoint["time_unit"]])
+    return float(endpoint.horizon or HORIZON_YEARS * DAYS["years"] / DAYS[endpoint.time_unit])
 
 
-def design_columns(cohort: dict[str, Any]) -> dict[str, str]:
-    """The clinical columns that decide folds. With slides, `block` means the maps' blocks."""
-    group = None if cohort.get("slides") and cohort.get("fold_groups") == "block" else cohort.get("fold_groups")
-    return {role: name for role, name in {"fold": cohort.get("fold_column"), "group": group}.items() if name}
+def design_columns(cohort: Cohort) -> dict[str, str]:
+    """The clinical columns that decide folds. Where the tissue has blocks, `block` means those."""
+    group = None if cohort.has_blocks and cohort.fold_groups == "block" else cohort.fold_groups
+    return {role: name for role, name in {"fold": cohort.fold_column, "group": group}.items() if name}
 
 
-def read_rows(cohort: dict[str, Any], columns: Iterable[str]) -> tuple[pd.DataFrame, pd.Series]:
+def read_kept_rows(cohort: Cohort, columns: Iterable[str]) -> tuple[pd.DataFrame, pd.Series]:
     """The raw text of these columns, and which rows `keep` keeps."""
-    keep = cohort.get("keep", {})
+    assert cohort.clinical is not None
+    keep = cohort.keep
     names = [*columns, *keep]
-    table = read_table(cohort["clinical"], names, (), cohort.get("sheet"), names, "Name one as cohort.sheet")
+    table = read_table(cohort.clinical, names, (), cohort.sheet, names, "Name one as cohort.sheet")
     kept, problems = pd.Series(True, table.index), Problems()
     for name, values in keep.items():
         with problems.noting():
@@ -65,27 +66,28 @@ def read_rows(cohort: dict[str, Any], columns: Iterable[str]) -> tuple[pd.DataFr
         kept &= among(table[name], values)
     problems.raise_any()
     if not kept.any():
-        raise InputError(f"{table.attrs['source']} has no patients" + " that cohort.keep keeps" * bool(keep) + ".")
+        which = " that cohort.keep keeps" if keep else ""
+        raise InputError(f"{table.attrs['source']} has no patients{which}.")
     return table, kept
 
 
-def without_missing(raw: pd.Series, cohort: dict[str, Any]) -> pd.Series:
-    return raw.mask(raw.map(is_missing).astype(bool) | among(raw, cohort.get("missing_values", [])))
+def without_missing(raw: pd.Series, cohort: Cohort) -> pd.Series:
+    return raw.mask(raw.map(is_missing).astype(bool) | among(raw, cohort.missing_values))
 
 
-def _variable(column: pd.Series, cohort: dict[str, Any]) -> pd.Series:
-    if name_key(str(column.name)) in map(name_key, cohort.get("categorical", [])):
+def _variable(column: pd.Series, cohort: Cohort) -> pd.Series:
+    if name_key(str(column.name)) in map(name_key, cohort.categorical):
         return levels(column)
     cells = levels(column).dropna()
     units = {found[1] if (found := WITH_UNIT.fullmatch(text)) else None for text in cells}
     if len(units) == 1 and (unit := units.pop()):
         bare = column.map(lambda text: text[: -len(unit)].strip() if text not in DASHES else text, na_action="ignore")
-        return numbers(bare, cohort.get("decimal"))
+        return numbers(bare, cohort.decimal)
     # 65 y and <5 are measurements too, unless they are few enough to be a grade's or a stage's levels.
     measured = cells.nunique() > MANY_LEVELS / 2 and cells.map(lambda text: bool(re.match(r"\W*\d", text))).mean() > 0.5
     if measured or cells.map(lambda text: bool(readings(text))).sum() >= len(cells) / 2:
         remedy = "Correct it, add it to cohort.missing_values, or list the column in cohort.categorical"
-        return numbers(column, cohort.get("decimal"), remedy)
+        return numbers(column, cohort.decimal, remedy)
     return levels(column)
 
 
@@ -99,17 +101,15 @@ def _check_covariate(column: pd.Series, source: str) -> None:
         )
 
 
-def _check_names(cohort: dict[str, Any]) -> None:
-    outcomes = {
-        name_key(e[key]) for e in cohort["endpoints"].values() for key in ("time", "end", "event") if e.get(key)
-    }
-    if leaks := [name for name in cohort.get("covariates", []) if name_key(name) in outcomes]:
+def _check_names(cohort: Cohort) -> None:
+    outcomes = {name_key(name) for one in cohort.endpoints.values() for name in (one.time, one.end, one.event) if name}
+    if leaks := [name for name in cohort.covariates if name_key(name) in outcomes]:
         raise InputError(f"{quoted(leaks)} is an outcome, so it cannot predict one. Take it out of cohort.covariates.")
-    if not cohort.get("patient") and any(cohort.get(key) for key in ("slides", "cores", "features")):
-        raise InputError(f"Set cohort.patient to the column of {cohort['clinical']} that holds the patients' IDs.")
+    if not cohort.patient and cohort.has_tissue:
+        raise InputError(f"Set cohort.patient to the column of {cohort.clinical} that holds the patients' IDs.")
 
 
-def _parse(raw: pd.DataFrame, cohort: dict[str, Any], variables: list[str]) -> pd.DataFrame:
+def _parse(raw: pd.DataFrame, cohort: Cohort, variables: list[str]) -> pd.DataFrame:
     """Typed columns, each keyed by (what it is for, its role or name, its name in the file)."""
     table, problems = raw.apply(without_missing, cohort=cohort), Problems()
     table.attrs = raw.attrs
@@ -117,12 +117,12 @@ def _parse(raw: pd.DataFrame, cohort: dict[str, Any], variables: list[str]) -> p
     for name in variables:
         with problems.noting():
             parsed["variable", name, name] = _variable(table[name], cohort)
-            if name in cohort.get("covariates", []):
+            if name in cohort.covariates:
                 _check_covariate(parsed["variable", name, name], raw.attrs["source"])
     for role, name in design_columns(cohort).items():
         parsed["design", role, name] = levels(table[name])
-    for name, endpoint in sorted(cohort["endpoints"].items()):
-        event = endpoint["event"]
+    for name, endpoint in sorted(cohort.endpoints.items()):
+        event = endpoint.event
         with problems.noting():
             parsed[f"outcome {name}", "time", endpoint_columns(endpoint)[0]] = read_times(table, name, cohort)
         with problems.noting():
@@ -131,9 +131,9 @@ def _parse(raw: pd.DataFrame, cohort: dict[str, Any], variables: list[str]) -> p
     return pd.DataFrame(parsed, raw.index)
 
 
-def _numbered(parsed: pd.DataFrame, cohort: dict[str, Any]) -> pd.Series:
+def _numbered(parsed: pd.DataFrame, cohort: Cohort) -> pd.Series:
     """IDs for a table with none. They follow the values, so that the order of rows changes no result."""
-    late = [key for key in parsed if key[0] == "variable" and key[1] not in cohort.get("covariates", [])]
+    late = [key for key in parsed if key[0] == "variable" and key[1] not in cohort.covariates]
     order = parsed.sort_values([*(key for key in parsed if key not in late), *late]).index
     return pd.Series([f"{number:0{len(str(len(order)))}}" for number in range(1, len(order) + 1)], order)[parsed.index]
 
@@ -152,13 +152,15 @@ def _require_agreement(parsed: pd.DataFrame, ids: pd.Series) -> None:
     problems.raise_any()
 
 
-def read_clinical(cohort: dict[str, Any], further: Iterable[str] = ()) -> Clinical:
+def read_clinical(cohort: Cohort, further: Iterable[str] = ()) -> Clinical:
     """Read the columns that `cohort` names, and `further` ones as variables."""
     _check_names(cohort)
-    patient = cohort.get("patient")
-    variables = list(dict.fromkeys([*cohort.get("covariates", []), *further]))
-    outcomes = [name for endpoint in cohort["endpoints"].values() for name in endpoint_columns(endpoint)]
-    table, kept = read_rows(cohort, [*filter(None, [patient]), *outcomes, *variables, *design_columns(cohort).values()])
+    patient = cohort.patient
+    variables = list(dict.fromkeys([*cohort.covariates, *further]))
+    outcomes = [name for endpoint in cohort.endpoints.values() for name in endpoint_columns(endpoint)]
+    table, kept = read_kept_rows(
+        cohort, [*filter(None, [patient]), *outcomes, *variables, *design_columns(cohort).values()]
+    )
     not_kept, nameless = [], []
     if patient:
         ids = read_ids(table[patient])
@@ -179,7 +181,7 @@ def read_clinical(cohort: dict[str, Any], further: Iterable[str] = ()) -> Clinic
     return Clinical(
         source=table.attrs["source"],
         rows=parsed.index.to_series().groupby(patients).first(),
-        outcomes={name: part(f"outcome {name}") for name in cohort["endpoints"]},
+        outcomes={name: part(f"outcome {name}") for name in cohort.endpoints},
         variables=part("variable"),
         design=part("design"),
         not_kept=not_kept,

@@ -13,9 +13,10 @@ import pandas as pd
 
 from tmasurv.errors import InputError, Problems
 from tmasurv.inputs.reader import read_table
-from tmasurv.inputs.sheets import SlideRow
+from tmasurv.inputs.values import clean_text
 
 NUMBERS = ("x", "y", "to_x", "to_y", "radius")
+TEXTS = ("position", "reason", "slide", "block")
 # What each action needs, and what else it may have.
 ACTIONS = {
     "move": (("x", "y", "to_x", "to_y"), ("radius",)),
@@ -23,6 +24,7 @@ ACTIONS = {
     "drop": (("x", "y"), ()),
     "pin": (("position", "x", "y"), ()),
 }
+DROP_BY_POSITION = (("position",), ())
 QPTMA_COLUMNS = ("Core name", "X", "Y", "Width", "Height", "Present", "Case ID")
 
 
@@ -31,37 +33,44 @@ class Correction:
     """One line of the file. A QuPath grid's lines are `present` or `missing`, and count from the scan's bounds."""
 
     action: str
-    place: str
-    x: float
-    y: float
+    place: str  # the file and the row, for messages
+    x: float = math.nan
+    y: float = math.nan
     to_x: float | None = None
     to_y: float | None = None
     radius: float | None = None
     position: str = ""
     case: str = ""
+    reason: str = ""
+    slide: str = ""
+    block: str = ""
+
+    @property
+    def names_position_alone(self) -> bool:
+        return math.isnan(self.x)
+
+    @property
+    def destination(self) -> tuple[float, float]:
+        """Where the line puts a core."""
+        return (self.x, self.y) if self.to_x is None or self.to_y is None else (self.to_x, self.to_y)
 
 
 def is_qupath_grid(path: str | None) -> bool:
     return path is not None and path.lower().endswith(".qptma")
 
 
-def read_corrections(path: str | None) -> list[Correction]:
-    if path is None:
-        return []
-    if not Path(path).is_file():
-        raise InputError(f"{path}: no such file. Correct or empty the `corrections` cell of the slide sheet.")
+def read_corrections(path: str) -> list[Correction]:
     return _read_grid(path) if is_qupath_grid(path) else _read_actions(path)
 
 
-def check_corrections(row: SlideRow) -> None:
-    """They must be readable, safe from the pipeline, and, for a QuPath grid, made on this slide."""
-    if (path := row["corrections"]) is None:
-        return
+def check_corrections_file(path: str, slide_path: str) -> None:
+    """It must be there, be safe from the pipeline, and, if it is a QuPath grid, have been made on this slide."""
     if Path(path).resolve().is_relative_to(Path("results").resolve()):
         raise InputError(f"{path} lies under results/, where a run would overwrite it. Move it elsewhere.")
-    read_corrections(path)
+    if not Path(path).is_file():
+        raise InputError(f"{path}: no such file. Correct or empty the `corrections` cell of the slide sheet.")
     if is_qupath_grid(path):
-        heading, slide = unquote(" ".join(_grid_text(path).splitlines()[:2])), Path(row["path"])
+        heading, slide = unquote(" ".join(_grid_text(path).splitlines()[:2])), Path(slide_path)
         if not re.search(rf"(?<![\w-]){re.escape(slide.stem)}(?![\w-])", heading, re.IGNORECASE):
             raise InputError(
                 f"{path} was not made on {slide.name}, and a grid serves one slide only. "
@@ -69,27 +78,27 @@ def check_corrections(row: SlideRow) -> None:
             )
 
 
-def pixel_corrections(row: SlideRow) -> list[dict[str, Any]]:
-    """The corrections that change which pixels are a core's, and nothing else: any change here encodes again."""
-    try:
-        corrections = read_corrections(row["corrections"])
-    except InputError:
-        return []  # The input checks list this with every other problem, before any job starts.
-    wanted = [line for line in corrections if line.action in ("move", "add", "present")]
-    wanted.sort(key=lambda line: (line.y, line.x))
-    return [{name: getattr(line, name) for name in ("action", *NUMBERS)} for line in wanted]
+def pixel_corrections(corrections: list[Correction]) -> list[Correction]:
+    """Those that change which pixels are a core's, with nothing but their numbers, so that no other edit shows."""
+    lines = [
+        Correction(line.action, "", line.x, line.y, line.to_x, line.to_y, line.radius)
+        for line in corrections
+        if line.action in ("move", "add", "present")
+    ]
+    return sorted(lines, key=lambda line: (line.y, line.x))
 
 
 def _number(text: str, name: str, place: str) -> float:
     value = float(pd.to_numeric(text, errors="coerce"))
     is_size = name in ("radius", "Width", "Height")
     if not math.isfinite(value) or (is_size and value <= 0):
-        raise InputError(f"{place}: {name} is '{text}'. Give a {'positive ' * is_size}number of level-0 pixels.")
+        kind = "positive number" if is_size else "number"
+        raise InputError(f"{place}: {name} is '{text}'. Give a {kind} of level-0 pixels.")
     return value
 
 
 def _read_actions(path: str) -> list[Correction]:
-    table = read_table(path, ["action", "x", "y"], optional=["position", "to_x", "to_y", "radius"])
+    table = read_table(path, ["action"], optional=[*NUMBERS, *TEXTS])
     problems, corrections = Problems(), []
     for number, row in table.iterrows():
         with problems.noting():
@@ -102,13 +111,17 @@ def _action(cells: dict[str, str], place: str) -> Correction:
     action = cells.get("action", "").lower()
     if action not in ACTIONS:
         raise InputError(f"{place}: the action is '{action}'. Use one of {', '.join(ACTIONS)}.")
-    needed, optional = ACTIONS[action]
+    by_position = action == "drop" and "position" in cells
+    if by_position and ("x" in cells or "y" in cells):
+        raise InputError(f"{place}: drop takes either a position, or x and y. Empty the one or the other.")
+    needed, optional = DROP_BY_POSITION if by_position else ACTIONS[action]
     if absent := [name for name in needed if name not in cells]:
         raise InputError(f"{place}: {action} needs {', '.join(absent)}. Fill in the line.")
     if unused := [name for name in (*NUMBERS, "position") if name in cells and name not in needed + optional]:
         raise InputError(f"{place}: {action} takes no {', '.join(unused)}. Give each action a line of its own.")
-    numbers: dict[str, Any] = {name: _number(cells[name], name, place) for name in NUMBERS if name in cells}
-    return Correction(action, place, position=cells.get("position", ""), **numbers)
+    fields: dict[str, Any] = {name: _number(cells[name], name, place) for name in NUMBERS if name in cells}
+    fields |= {name: clean_text(cells[name]) for name in TEXTS if name in cells}
+    return Correction(action, place, **fields)
 
 
 def _grid_text(path: str) -> str:

@@ -2,14 +2,16 @@
 
 import re
 from fnmatch import fnmatchcase
-from typing import Any
+from string import digits
 
 import pandas as pd
 
 from tmasurv.errors import InputError
+from tmasurv.inputs.attributes import NORMAL_TISSUE, as_dicts, with_attributes
 from tmasurv.inputs.ids import clean_ids, read_ids
 from tmasurv.inputs.reader import read_table
 from tmasurv.inputs.values import DASHES, among, is_missing, quoted, value_key
+from tmasurv.settings import MapLookup, MapSettings, Value
 
 CONTROL = re.compile(
     r"(?<![a-z])(control|ctrl|marker|orientation|normal"
@@ -22,26 +24,46 @@ def has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
-def _read_lookup(lookup: dict[str, Any]) -> dict[str, str]:
-    names = [lookup["label"], lookup["patient"]]
-    table = read_table(lookup["path"], names, (), lookup.get("sheet"), names, "Name one as cohort.map_lookup.sheet")
-    pairs = pd.DataFrame({"label": read_ids(table[names[0]]), "patient": read_ids(table[names[1]])}).dropna()
+def _read_lookup(lookup: MapLookup) -> dict[str, dict[str, str]]:
+    """By label, in lower case: its patient, and what the table's other columns say."""
+    names = [lookup.label, lookup.patient]
+    table = read_table(lookup.path, names, (), lookup.sheet, names, "Name one as cohort.map_lookup.sheet", others=True)
+    pairs = pd.DataFrame({"label": read_ids(table[lookup.label]), "patient": read_ids(table[lookup.patient])}).dropna()
     pairs = pairs[pairs["patient"] != "NA"].assign(label=pairs["label"].map(str.casefold)).dropna().drop_duplicates()
     if not (twice := pairs["label"][pairs["label"].duplicated()]).empty:
         raise InputError(f"{table.attrs['source']} gives several patients for {quoted(twice)}. Keep one for each.")
-    return dict(zip(pairs["label"], pairs["patient"], strict=True))
+    others = as_dicts(with_attributes(table.drop(columns=names).loc[pairs.index], ["tissue_type"]))
+    return {
+        label: other | {"patient": patient}
+        for label, patient, other in zip(pairs["label"], pairs["patient"], others, strict=True)
+    }
 
 
-def _by_pattern(label: str, pattern: str) -> str | None:
-    parts = [
-        "(.+)" if part == "{patient}" else ".+?" if part.startswith("{") else re.escape(part)
-        for part in re.split(r"(\{\w*\})", pattern)
-    ]
-    found = re.fullmatch("".join(parts), label, re.IGNORECASE)
-    return found[1].strip() if found else None
+def _by_pattern(labels: set[str], pattern: str) -> dict[str, dict[str, str]]:
+    """The fields of each label, such as patient and tissue_type. A label that does not fit the pattern has none."""
+    parts = re.split(r"\{(\w*)\}", pattern)
+    literals, names = parts[::2], [name or "part" for name in parts[1::2]]
+    form = re.escape(literals[0])
+    for name, literal in zip(names, literals[1:], strict=True):
+        form += ("(.+)" if name == "patient" else "(.+?)") + re.escape(literal)
+    fields = {}
+    for label in labels:
+        found = re.fullmatch(form, label, re.IGNORECASE)
+        fields[label] = dict(zip(names, map(str.strip, found.groups()), strict=True)) if found else {}
+    # In P1_T1 beside P1_N the suffix is a kind of tissue, whatever the pattern calls it.
+    for name in [name for name in names if name not in ("patient", "stain")]:
+        if "tissue_type" not in names and _marks_normal_tissue({own[name] for own in fields.values() if own}):
+            return {label: own | {"tissue_type": own[name]} if own else own for label, own in fields.items()}
+    return fields
 
 
-def _controls(labels: set[str], stated: list[Any] | None) -> set[str]:
+def _marks_normal_tissue(suffixes: set[str]) -> bool:
+    """An N that follows L and M only counts replicates or names a row."""
+    letters = {suffix.upper().rstrip(digits) for suffix in suffixes}
+    return not {"L", "M", "N"} <= letters and any(NORMAL_TISSUE.fullmatch(suffix) for suffix in suffixes)
+
+
+def _controls(labels: set[str], stated: list[Value] | None) -> set[str]:
     if stated is not None:
         patterns = [value_key(pattern).replace("[", "[[]") for pattern in stated]
         return {label for label in labels if any(fnmatchcase(value_key(label), pattern) for pattern in patterns)}
@@ -53,28 +75,29 @@ def _controls(labels: set[str], stated: list[Any] | None) -> set[str]:
     return (named - numbered).union(*(kind for kind in (words, numbered) if len(kind) <= others))
 
 
-def identify(labels: pd.Series, cohort: dict[str, Any], source: str) -> pd.DataFrame:
-    """patient and kind of each label. An empty label is a blank, and NA is a position that the map says nothing of."""
+def identify(labels: pd.Series, settings: MapSettings, source: str) -> pd.DataFrame:
+    """patient, kind and attributes of each label. An empty label is a blank. The map says nothing of one that is NA."""
     text = clean_ids(labels.map(lambda label: "?" if pd.isna(label) else "-" if label in DASHES else label))
-    blank = (text == "") | among(text, cohort.get("map_blanks", []))
+    blank = (text == "") | among(text, settings.blanks)
     # An X marks a gap in some labs and the orientation core in others.
     names = {label for label in text[~blank] if not is_missing(label) and label.casefold() not in ("x", "-")}
-    stated = cohort.get("map_controls")
+    stated = settings.controls
     controls = _controls(names if stated is None else set(text[~blank]), stated)
-    patients: dict[str, str | None] = {label: label for label in names}
-    if pattern := cohort.get("map_pattern"):
-        patients = {label: _by_pattern(label, pattern) for label in names}
-    if lookup := cohort.get("map_lookup"):
-        table = _read_lookup(lookup)
-        patients = {label: table.get((found or "").casefold()) for label, found in patients.items()}
-        if stated is None:
-            controls = {label for label in controls if not patients[label]}
+    fields = _by_pattern(names, settings.pattern or "{patient}")
+    if settings.lookup:
+        table = _read_lookup(settings.lookup)
+        for own in fields.values():
+            own |= table.get(own.pop("patient", "").casefold(), {})
+    patients = {label: own.pop("patient", None) for label, own in fields.items()}
+    if settings.lookup and stated is None:
+        controls = {label for label in controls if not patients[label]}
     unmatched = sorted(label for label in names - controls if not patients[label])
     if len(unmatched) > len(names - controls) / 2:
-        setting = "cohort.map_lookup" if lookup else "cohort.map_pattern"
+        setting = "cohort.map_lookup" if settings.lookup else "cohort.map_pattern"
         raise InputError(f"{source}: {setting} gives no patient for most labels: {quoted(unmatched)}. Correct it.")
     patient = pd.Series([None if label in controls else patients.get(label) for label in text], labels.index, object)
     kind = pd.Series("unknown", labels.index).case_when(
         [(blank, "blank"), (text.isin(controls), "control"), (patient.notna(), "patient")]
     )
-    return pd.DataFrame({"patient": patient.where(kind == "patient", pd.NA), "kind": kind})
+    attributes = [fields.get(label, {}) for label in text]
+    return pd.DataFrame({"patient": patient.where(kind == "patient", pd.NA), "kind": kind, "attributes": attributes})

@@ -1,7 +1,6 @@
 """Maps that list one position a row."""
 
 import re
-from typing import Any
 
 import pandas as pd
 
@@ -11,6 +10,7 @@ from tmasurv.inputs.ids import RETYPE, is_mangled
 from tmasurv.inputs.labels import has_digit
 from tmasurv.inputs.positions import MAX_SIDE, letter_index, letters, position_table, split_position
 from tmasurv.inputs.reader import name_key
+from tmasurv.inputs.rows import MapSource
 from tmasurv.inputs.values import among, is_missing, place, quoted, require_values, value_key
 
 USUAL_NAMES = {  # best first
@@ -69,16 +69,17 @@ def long_columns(cells: pd.DataFrame, stated: dict[str, str | None]) -> dict[str
     return None
 
 
-def _one_block(table: pd.DataFrame, column: str | None, block: str | None) -> pd.DataFrame:
+def _one_block(table: pd.DataFrame, column: str | None, source: MapSource) -> pd.DataFrame:
     if column is None:
         return table
     blocks = table[column]
-    if block is None:
-        if blocks[blocks != ""].map(value_key).nunique() > 1:
-            raise InputError(
-                f"{table.attrs['source']} holds the blocks {quoted(blocks)}. Pick one as map_block in the slide sheet."
-            )
+    if source.block is None and blocks[blocks != ""].map(value_key).nunique() <= 1:
         return table
+    block = source.block or source.sheets_block
+    if block is None:
+        raise InputError(
+            f"{table.attrs['source']} holds the blocks {quoted(blocks)}. Pick one as map_block in the slide sheet."
+        )
     if not (empty := blocks[blocks == ""]).empty:
         raise InputError(f"{place(empty)} is empty. Give every position its block.")
     require_values(blocks, [block], "map_block in the slide sheet")
@@ -98,7 +99,7 @@ def _axis(names: pd.Series, skipped: list[str]) -> list[str]:
             f"{place(stray)}: {quoted(stray)} does not fit the others. Use only letters or only numbers, "
             f"for at most {MAX_SIDE} rows or columns."
         )
-    for letter, before in ("IH", "ON"):
+    for letter, before in {"I": "H", "O": "N"}.items():
         if letter in axis and letter not in set(names) and before in set(names):
             raise InputError(
                 f"{names.attrs['source']} passes over the letter {letter}. If the array does too, add it to "
@@ -119,28 +120,33 @@ def _rows_and_columns(table: pd.DataFrame, names: dict[str, str]) -> list[pd.Ser
     return [parts.map(lambda part, side=side: value_key(part[side]).upper()) for side in (0, 1)]
 
 
-def read_long(table: pd.DataFrame, names: dict[str, str], block: str | None, cohort: dict[str, Any]) -> pd.DataFrame:
-    """row, column, position and label of the whole grid. The label is NA where the list gives none."""
-    table = _one_block(table[(table != "").any(axis=1)], names.get("block"), block)
+def read_long(
+    table: pd.DataFrame, attributes: pd.Series, names: dict[str, str], source: MapSource, skipped_letters: list[str]
+) -> pd.DataFrame:
+    """row, column, position, label and attributes of the whole grid. The last two are NA where the list gives none."""
+    table = _one_block(table[(table != "").any(axis=1)], names.get("block"), source)
     if table.empty:
         raise InputError(f"{table.attrs['source']} lists no position. Fill it in.")
     labels = table[names["patient"]]
     if not (mangled := labels[[is_mangled(label) for label in labels]]).empty:
         raise InputError(f"{place(mangled)}: {quoted(mangled)}: {RETYPE}")
     sides = _rows_and_columns(table, names)
-    axes = [_axis(side, [letter.upper() for letter in cohort.get("map_skipped_letters", [])]) for side in sides]
+    axes = [_axis(side, [letter.upper() for letter in skipped_letters]) for side in sides]
     listed = pd.DataFrame({
         "row": sides[0].map(axes[0].index),
         "column": sides[1].map(axes[1].index),
         "label": labels.map(lambda label: pd.NA if label != "NA" and is_missing(label) else str(label)),
         "own": table[names["position"]].map(str.upper) if "position" in names else pd.NA,
-    }).drop_duplicates(["row", "column", "label"])  # fmt: skip
+        "attributes": attributes[table.index],
+        "tissue_type": attributes[table.index].map(lambda own: value_key(own.get("tissue_type", ""))),
+    }).drop_duplicates(["row", "column", "label", "tissue_type"])  # fmt: skip
     if not (twice := listed[listed.duplicated(["row", "column"], keep=False)]).empty:
         twice = twice.sort_values(["row", "column"])
         raise InputError(
-            f"{place(labels[twice.index])}: one position has different labels, {quoted(labels[twice.index])}. "
-            "Keep one; or, if the list holds several blocks, name their column in cohort.map_columns."
+            f"{place(labels[twice.index])}: one position has different labels or kinds of tissue, for "
+            f"{quoted(labels[twice.index])}. Keep one; or, if the list holds several blocks, name their column in "
+            "cohort.map_columns."
         )
     grid = position_table(*axes).merge(listed, how="left", on=["row", "column"])
     grid["position"] = grid["position"].where(grid["own"].isna(), grid["own"])
-    return grid.drop(columns="own")
+    return grid.drop(columns=["own", "tissue_type"])

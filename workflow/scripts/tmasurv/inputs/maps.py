@@ -1,47 +1,58 @@
 """A slide's map, from a grid or from a list of positions."""
 
-from typing import Any
-
 import pandas as pd
 
-from tmasurv.errors import InputError
+from tmasurv.inputs.attributes import USUAL_NAMES, as_dicts, with_attributes
 from tmasurv.inputs.grid_map import read_grid
 from tmasurv.inputs.ids import clean_ids
 from tmasurv.inputs.labels import identify
 from tmasurv.inputs.long_map import long_columns, read_long
 from tmasurv.inputs.names import local_path
-from tmasurv.inputs.reader import read_cells, read_table
-from tmasurv.inputs.sheets import SlideRow
+from tmasurv.inputs.reader import name_key, read_cells, read_head, read_table
+from tmasurv.inputs.rows import MapSource
+from tmasurv.settings import MapSettings
 
-SETTINGS = ("map_columns", "map_lookup", "map_pattern", "map_controls", "map_blanks", "map_skipped_letters")
 PICK_SHEET = "Name one as map_sheet in the slide sheet"
+MAP_ATTRIBUTES = ["stain", "tissue_type"]
 
 
-def map_settings(cohort: dict[str, Any]) -> dict[str, Any]:
-    """The part of the cohort's settings that `read_map` reads."""
-    return {key: cohort[key] for key in SETTINGS if key in cohort}
-
-
-def map_files(row: SlideRow, cohort: dict[str, Any]) -> list[str]:
+def map_files(source: MapSource | None, settings: MapSettings) -> list[str]:
     """The files that `read_map` reads."""
-    lookup = [local_path(cohort["map_lookup"]["path"])] if cohort.get("map_lookup") else []
-    return [row["map"], *lookup] if row["map"] else []
+    if source is None:
+        return []
+    return [source.path, local_path(settings.lookup.path)] if settings.lookup else [source.path]
 
 
-def read_map(row: SlideRow, cohort: dict[str, Any]) -> pd.DataFrame:
-    """One row for each position of the map's bounding grid: row, column, position, label, patient and kind.
+def may_name_stains(source: MapSource, settings: MapSettings) -> bool:
+    """Whether `read_map` could give a stain. Planning asks this of every map, so it must be much quicker."""
+    if settings.columns.get("stain") or "{stain}" in (settings.pattern or ""):
+        return True
+    cells = {cell for row in read_head(source.path, source.sheet, PICK_SHEET) for cell in row if cell.isalpha()}
+    return not set(map(name_key, cells)).isdisjoint(USUAL_NAMES["stain"])
 
-    row and column count from 0, as drawn. kind is patient, control, blank or unknown.
+
+def _read_list(source: MapSource, names: dict[str, str], settings: MapSettings) -> pd.DataFrame:
+    stated = [name for attribute in MAP_ATTRIBUTES if (name := settings.columns.get(attribute))]
+    wanted = [*names.values(), *stated]
+    table = read_table(source.path, wanted, (), source.sheet, names.values(), PICK_SHEET, others=True)
+    own = with_attributes(table.drop(columns=names.values()), MAP_ATTRIBUTES, settings.columns)
+    attributes = pd.Series(as_dicts(own), table.index, object)
+    return read_long(table[list(dict.fromkeys(names.values()))], attributes, names, source, settings.skipped_letters)
+
+
+def read_map(source: MapSource, settings: MapSettings) -> pd.DataFrame:
+    """One row for each position of the map's bounding grid.
+
+    Its columns: row and column, which count from 0 as drawn; position; label; patient; kind, which is patient,
+    control, blank or unknown; and attributes, a dictionary of all else that the map or the label says.
     """
-    path, sheet, cell_range = row["map"], row["map_sheet"], row.get("map_range")
-    if not path:
-        raise InputError(f"Slide {row['slide']} has no map. Give one in the slide sheet's column 'map'.")
-    cells = read_cells(path, sheet, PICK_SHEET)
-    names = None if cell_range else long_columns(cells, cohort.get("map_columns") or {})
-    if names:
-        table = read_table(path, names.values(), (), sheet, names.values(), PICK_SHEET)
-        grid = read_long(table, names, row["map_block"], cohort)
-    else:
-        grid = read_grid(cells, cell_range)
-    grid = grid.join(identify(grid["label"], cohort, cells.attrs["source"]))
-    return grid.assign(label=clean_ids(grid["label"].map(lambda label: "" if pd.isna(label) else label)))
+    cells = read_cells(source.path, source.sheet, PICK_SHEET)
+    names = None if source.cell_range else long_columns(cells, settings.columns)
+    grid = _read_list(source, names, settings) if names else read_grid(cells, source.cell_range).assign(attributes=None)
+    labelled = identify(grid["label"], settings, cells.attrs["source"])
+    attributes = [
+        from_label | from_list if isinstance(from_list, dict) else from_label
+        for from_label, from_list in zip(labelled["attributes"], grid["attributes"], strict=True)
+    ]
+    labels = clean_ids(grid["label"].map(lambda label: "" if pd.isna(label) else label))
+    return grid.assign(label=labels, patient=labelled["patient"], kind=labelled["kind"], attributes=attributes)

@@ -37,3 +37,8 @@ def position_table(rows: list[str], columns: list[str]) -> pd.DataFrame:
     """row, column and position of a whole grid with these names, row by row."""
     grid = [(i, j, position_name(row, column)) for i, row in enumerate(rows) for j, column in enumerate(columns)]
     return pd.DataFrame(grid, columns=["row", "column", "position"])
+
+
+def position_key(position: str) -> str:
+    """Equal for A-1, a1 and A01, but not for 1-11 and 11-1."""
+    return " ".join(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", position.casefold()))

@@ -20,7 +20,7 @@ TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|median):?", re.IGNORECAS
 FOOTNOTE = re.compile(r"\*|\S+\s+\S+\s+\S|.*:")
 
 
-def _read_rows(
+def _read_file(
     path: str | Path, sheet: str | None, fits: files.Fits, setting: str, merged: bool = False
 ) -> tuple[files.Rows, dict[str, str | None]]:
     file = Path(local_path(path))
@@ -42,11 +42,18 @@ def _read_rows(
     return rows, {"source": source, "delimiter": delimiter}
 
 
+def _holds_a_table(head: files.Rows) -> bool:
+    return sum(sum(map(bool, row)) > 1 for row in head.values()) > 1
+
+
+def read_head(path: str | Path, sheet: str | None, sheet_setting: str) -> list[list[str]]:
+    """The first rows of what `read_cells` reads."""
+    return list(_read_file(path, sheet, _holds_a_table, sheet_setting)[0].values())[: files.HEAD]
+
+
 def read_cells(path: str | Path, sheet: str | None = None, sheet_setting: str = ONE_SHEET) -> pd.DataFrame:
     """Every cell as text, "" if empty. The index is the row's number in the file; columns count from 0."""
-    rows, about = _read_rows(
-        path, sheet, lambda head: sum(sum(map(bool, row)) > 1 for row in head.values()) > 1, sheet_setting, merged=True
-    )
+    rows, about = _read_file(path, sheet, _holds_a_table, sheet_setting, merged=True)
     width = max(map(len, rows.values()))
     numbers = range(1, max(rows) + 1)
     grid = [rows.get(number, []) for number in numbers]
@@ -128,6 +135,12 @@ def _column(source: str, name: str, header: list[str], body: files.Rows) -> list
     return found[0] if found else None
 
 
+def _other_columns(header: list[str], named: list[str]) -> list[str]:
+    """Those with a name of their own."""
+    taken = set(map(name_key, named))
+    return [str(name) for name in header if name and name_key(name) not in taken and header.count(name) == 1]
+
+
 def read_table(
     path: str | Path,
     columns: Iterable[str],
@@ -135,14 +148,15 @@ def read_table(
     sheet: str | None = None,
     raw: Iterable[str] = (),
     sheet_setting: str = ONE_SHEET,
+    others: bool = False,
 ) -> pd.DataFrame:
-    """The named columns as text, indexed by the row's number in the file.
+    """The named columns as text, indexed by the row's number in the file. With `others`, all further columns too.
 
     Missing values are NA, as is an optional column that the file lacks. Columns in `raw` keep their text as it is.
     `attrs` says where the table is from, for messages, and how it writes numbers.
     """
     columns, optional, raw = list(dict.fromkeys(columns)), list(optional), set(raw)
-    rows, about = _read_rows(path, sheet, lambda head: bool(head) and not _header(head, columns)[1], sheet_setting)
+    rows, about = _read_file(path, sheet, lambda head: bool(head) and not _header(head, columns)[1], sheet_setting)
     source = str(about["source"])
     top, lacking = _header(rows, columns)
     if lacking:
@@ -156,7 +170,8 @@ def read_table(
             f"Name every column, and put quotes around values that hold {about['delimiter']!r}."
         )
     table, problems = pd.DataFrame(index=pd.Index(list(body), dtype=int)), Problems()
-    for name in (*columns, *optional):
+    named = [*columns, *optional]
+    for name in named + _other_columns(header, named) if others else named:
         with problems.noting():
             cells = _column(source, name, header, body) or [""] * len(body)
             kept = [cell if name in raw or not is_missing(cell) else pd.NA for cell in cells]

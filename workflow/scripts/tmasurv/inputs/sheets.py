@@ -1,32 +1,51 @@
 """The sheets that list a study's slides, core images or feature files."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
 
 import pandas as pd
 
 from tmasurv.errors import Problems
+from tmasurv.inputs.attributes import USUAL_NAMES, as_dicts, with_attributes
+from tmasurv.inputs.blocks import with_blocks
 from tmasurv.inputs.ids import read_ids
 from tmasurv.inputs.names import file_name, local_path
 from tmasurv.inputs.orientations import ORIENTATIONS
 from tmasurv.inputs.reader import name_key, read_table
+from tmasurv.inputs.rows import FileRow, MapSource, SlideRow
 from tmasurv.inputs.values import DASHES, numbers, place, quoted
+from tmasurv.settings import TissueSettings
 
 ORIENTATION_CHOICES = ("auto", *ORIENTATIONS)
-WAYS_IN = ("slides", "cores", "features")
-PATHS = ("path", "map", "corrections")
+SLIDE_COLUMNS = ["mpp", "map", "orientation", "corrections", "map_sheet", "map_block", "map_range"]
+PATH_COLUMNS = ("path", "map", "corrections")
 
 
-class SlideRow(TypedDict):
-    slide: str
-    path: str
-    mpp: float | None
-    map: str | None
-    orientation: str
-    corrections: str | None
-    map_sheet: str | None
-    map_block: str | None
-    map_range: NotRequired[str | None]
+@dataclass(frozen=True)
+class Sheet:
+    """What a study's sheet lists. At most one of the three is filled."""
+
+    slides: dict[str, SlideRow] = field(default_factory=dict)  # by the name that their result files have
+    images: list[FileRow] = field(default_factory=list)
+    feature_files: list[FileRow] = field(default_factory=list)
+
+    @property
+    def files(self) -> list[FileRow]:
+        return self.images or self.feature_files
+
+    @property
+    def has_blocks(self) -> bool:
+        return bool(self.slides) or any("block" in row.attributes for row in self.files)
+
+
+def read_sheet(tissue: TissueSettings) -> Sheet:
+    if tissue.sheet is None:
+        return Sheet()
+    if tissue.kind == "slides":
+        return Sheet(slides=read_slide_sheet(tissue.sheet, tissue.mpp))
+    if tissue.kind == "cores":
+        return Sheet(images=_read_file_sheet(tissue.sheet, ["mpp"], tissue.mpp))
+    return Sheet(feature_files=_read_file_sheet(tissue.sheet, [], None))
 
 
 def _pixel_sizes(column: pd.Series, default: float | None, problems: Problems) -> pd.Series:
@@ -37,9 +56,10 @@ def _pixel_sizes(column: pd.Series, default: float | None, problems: Problems) -
     return sizes if default is None else sizes.fillna(default)
 
 
-def _read_sheet(path: str, key: str, optional: list[str], mpp: float | None, problems: Problems) -> pd.DataFrame:
-    """Rows that are repeated whole count once."""
-    table = read_table(path, [key, "path"], optional, raw=[key])
+def _read_listing(path: str, key: str, optional: list[str], mpp: float | None, problems: Problems) -> pd.DataFrame:
+    """The named columns, and a dictionary of `attributes` from the others. Rows that say the same count once."""
+    named = [key, "path", *optional]
+    table = read_table(path, [key, "path"], optional, raw=[key], others=True)
     table = table.mask(table.isin(DASHES))
     table[key] = read_ids(table[key].fillna(""))
     if table.empty:
@@ -48,29 +68,50 @@ def _read_sheet(path: str, key: str, optional: list[str], mpp: float | None, pro
         if not (empty := table[name][table[name].isna()]).empty:
             problems.add(f"{place(empty)} is empty. Fill it in, or remove the row.")
     folder = Path(local_path(path)).parent
-    for name in table.columns.intersection(PATHS):
+    for name in set(named).intersection(PATH_COLUMNS):
         table[name] = table[name].map(lambda text: local_path(text, folder), na_action="ignore")
-    if "mpp" in table:
+    if "mpp" in named:
         with problems.noting():
             table["mpp"] = _pixel_sizes(table["mpp"], mpp, problems)
-    return table.drop_duplicates()
+    own = with_attributes(table.drop(columns=named), list(USUAL_NAMES))
+    repeated = table[named].join(own.filter(USUAL_NAMES)).duplicated()
+    return table[named].assign(attributes=as_dicts(own))[~repeated]
 
 
-def _records(table: pd.DataFrame) -> list[Any]:
-    """Builtin types only, since Snakemake does not track params of any other."""
-    return [
-        {name: None if pd.isna(cell) else float(cell) if name == "mpp" else str(cell) for name, cell in row.items()}
-        for row in table.sort_values(list(table.columns[:2])).to_dict("records")
-    ]
+def _records(table: pd.DataFrame, key: str) -> list[dict]:
+    """Sorted, with None for an empty cell."""
+    table = table.sort_values([key, "path"]).astype(object)
+    return table.where(table.notna(), None).to_dict("records")
 
 
-def read_slides(cohort: dict[str, Any]) -> dict[str, SlideRow]:
+def _text(cell: str | None) -> str | None:
+    """A workbook's cells are of the reader's own subclasses of str."""
+    return None if cell is None else str(cell)
+
+
+def _slide_row(cells: dict) -> SlideRow:
+    attributes = dict(cells["attributes"])
+    block = attributes.pop("block", None)
+    source = None
+    if cells["map"]:
+        sheet, picked_block, cell_range = (_text(cells[name]) for name in ("map_sheet", "map_block", "map_range"))
+        source = MapSource(cells["map"], sheet, picked_block, cell_range, sheets_block=block)
+    return SlideRow(
+        slide=str(cells["slide"]),
+        path=cells["path"],
+        mpp=cells["mpp"],
+        map=source,
+        orientation=cells["orientation"],
+        corrections=cells["corrections"],
+        block=block,
+        attributes=attributes,
+    )
+
+
+def read_slide_sheet(path: str, mpp: float | None = None) -> dict[str, SlideRow]:
     """Each slide's row, under the name that its result files have."""
-    if not cohort.get("slides"):
-        return {}
     problems = Problems()
-    optional = ["mpp", "map", "orientation", "corrections", "map_sheet", "map_block", "map_range"]
-    table = _read_sheet(cohort["slides"], "slide", optional, cohort.get("mpp"), problems)
+    table = _read_listing(path, "slide", SLIDE_COLUMNS, mpp, problems)
     known = {name_key(name): name for name in ORIENTATION_CHOICES}
     stated = table["orientation"].map(lambda text: "auto" if pd.isna(text) else text)
     table["orientation"] = stated.map(lambda text: known.get(name_key(text.replace("-", ""))))
@@ -80,23 +121,15 @@ def read_slides(cohort: dict[str, Any]) -> dict[str, SlideRow]:
     if not (twice := names[names.map(str.casefold).duplicated(keep=False)]).empty:
         problems.add(f"{place(twice)}: {quoted(twice)} names more than one slide. Give each its own name.")
     problems.raise_any()
-    return {file_name(row["slide"]): row for row in _records(table)}
+    rows = with_blocks([_slide_row(cells) for cells in _records(table, "slide")])
+    return {file_name(row.slide): row for row in rows}
 
 
-def _read_files(path: str | None, optional: list[str], mpp: float | None = None) -> list[dict[str, Any]]:
-    if not path:
-        return []
+def _read_file_sheet(path: str, optional: list[str], mpp: float | None) -> list[FileRow]:
     problems = Problems()
-    table = _read_sheet(path, "patient", optional, mpp, problems)
+    table = _read_listing(path, "patient", optional, mpp, problems)
     problems.raise_any()
-    return _records(table)
-
-
-def read_cores(cohort: dict[str, Any]) -> list[dict[str, Any]]:
-    """patient, path and mpp of each core image, sorted."""
-    return _read_files(cohort.get("cores"), ["mpp"], cohort.get("mpp"))
-
-
-def read_features(cohort: dict[str, Any]) -> list[dict[str, Any]]:
-    """patient and path of each feature file, sorted."""
-    return _read_files(cohort.get("features"), [])
+    return [
+        FileRow(str(cells["patient"]), cells["path"], cells.get("mpp"), cells["attributes"])
+        for cells in _records(table, "patient")
+    ]

@@ -1,1 +1,1 @@
-"""What the Snakemake process itself runs: the plan, the tables' check, rerun stamps. Nothing heavier than pandas."""
+"""What the Snakemake process itself does around the jobs: this machine, stops, and the list of results."""

@@ -1,14 +1,14 @@
-"""`combined`: one Cox model of the covariates and an image model's out-of-fold risk."""
+"""One Cox model of the covariates and an image model's out-of-fold risk."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
-from tmasurv.models.covariates import learn_coding
-from tmasurv.models.cph import cox_coefficients
-from tmasurv.models.folds import cross_fit, median_cutoff
-from tmasurv.models.interface import Patients, Plain
+from tmasurv.training.covariates import learn_coding
+from tmasurv.training.cox_regression import cox_coefficients
+from tmasurv.training.folds import cross_fit, median_cutoff
+from tmasurv.training.interface import FittedModel, Patients
+from tmasurv.training.spec import FitSettings, ModelSpec
 
 
 def _fit_once(train: Patients) -> Callable[[Patients], np.ndarray]:
@@ -26,7 +26,16 @@ def _fit_once(train: Patients) -> Callable[[Patients], np.ndarray]:
     return lambda new: (coding.apply(new.covariates) * coef).sum(axis=1) + weight * (new.image_risk - mean)
 
 
-def fit(train: Patients, settings: Mapping[str, Any]) -> Plain:
-    inner_risk = cross_fit(_fit_once, train, settings["seed"])
+def fit(train: Patients, settings: FitSettings) -> FittedModel:
+    inner_risk = cross_fit(_fit_once, train, settings.seed)
     risk = _fit_once(train)
-    return Plain(risk, median_cutoff(risk(train)), inner_risk)
+    return FittedModel(risk, median_cutoff(risk(train)), inner_risk)
+
+
+SPEC = ModelSpec(
+    name="combined",
+    title="Image + clinical",
+    methods="a Cox model of the covariates and the image risk, stacked on inner out-of-fold risks",
+    needs="both",
+    fit=fit,
+)

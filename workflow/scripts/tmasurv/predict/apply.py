@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tmasurv.bags.stored import Bags
 from tmasurv.cohort.risks import risk_groups
-from tmasurv.models.interface import Patients
+from tmasurv.cores.table import usable_cores
 from tmasurv.predict.drift import mean_features, measure_drift
 from tmasurv.predict.header import require_same_encoder
 from tmasurv.predict.saved import SavedModel, fingerprints
 from tmasurv.stats.curves import survival_at
-from tmasurv.strips.bags import Bags
+from tmasurv.training.interface import Patients
 
 
 def apply_model(
@@ -23,14 +24,15 @@ def apply_model(
     width = len(saved.arrays["drift_centre"])
     require_same_encoder(saved.header["encoder_entry"] | {"width": width}, encoder | {"width": means.shape[1]})
 
-    model, used = saved.model, cores[cores.used]
+    model, known = saved.model, usable_cores(cores)
     risk = model.risk(Patients(ids, np.zeros(len(ids)), np.zeros(len(ids), bool), bags=bags))
     table = pd.DataFrame({"patient": ids, "risk": risk, "risk_group": risk_groups(risk, model.cutoff)})
     times = times or [saved.header["horizon"]]
-    table[[f"survival_{time:g}_{saved.header['time_unit']}" for time in times]] = survival_at(saved.arrays, risk, times)
-    table.loc[np.isnan(means[:, 0]), table.columns[3:]] = np.nan
+    survival_columns = [f"survival_{time:g}_{saved.header['time_unit']}" for time in times]
+    table[survival_columns] = survival_at(saved.arrays, risk, times)
+    table.loc[np.isnan(means[:, 0]), survival_columns] = np.nan
     far, shift, shifted = measure_drift(means, saved.arrays)
-    seen = table.patient.isin(used.patient[np.isin(fingerprints(used), saved.arrays["training_tissue"])])
+    seen = table.patient.isin(known.patient[np.isin(fingerprints(known), saved.arrays["training_tissue"])])
 
     last, caution = saved.arrays["curve_times"][-1], "Check the scanner, stain and scale before you trust the risks."
     warnings = {
@@ -42,14 +44,14 @@ def apply_model(
     return table.assign(far_from_training=far, seen_in_training=seen), [text for text, due in warnings.items() if due]
 
 
-def cohort_warnings(header: dict[str, Any], cores: pd.DataFrame, way_in: str, endpoints: list[str]) -> list[str]:
+def cohort_warnings(header: dict[str, Any], cores: pd.DataFrame, kind_of_input: str, endpoints: list[str]) -> list[str]:
     """Who gets no risk, and where this study differs from the training one in ways that its features cannot show."""
     unused = cores[cores.patient.notna() & ~cores.patient.isin(cores.patient[cores.used])]
     warnings = [f"No risk for patient {patient}: {own.reason.iloc[0]}." for patient, own in unused.groupby("patient")]
-    if way_in != header["way_in"]:
+    if kind_of_input != header["way_in"]:
         warnings.append(
-            f"The model was trained from {header['way_in']} and is given {way_in}, so its training patients cannot be "
-            "recognised. If any are among these, the result flatters the model."
+            f"The model was trained from {header['way_in']} and is given {kind_of_input}, so its training patients "
+            "cannot be recognised. If any are among these, the result flatters the model."
         )
     return warnings + [
         f"The model was trained on the endpoint {header['endpoint']}. Its survival probabilities and their calibration "

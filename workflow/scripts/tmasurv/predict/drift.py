@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tmasurv.strips.bags import Bags, read_rows
+from tmasurv.bags.stored import Bags, copy_rows
 
 PATIENT_MARGIN = 1.25  # beyond the training patients' 99th percentile
 COHORT_SHIFT = 0.5  # standard deviations, besides what chance gives a cohort of that size
@@ -13,7 +13,7 @@ def mean_features(bags: Bags, patients: np.ndarray) -> np.ndarray:
     cores = bags.cores[bags.cores.patient.isin(patients) & (bags.cores.stop > bags.cores.start)]
     spans = zip(cores.start, cores.stop, strict=True)
     sums = np.array(
-        [read_rows(bags.features, slice(start, stop)).sum(axis=0, dtype=np.float64) for start, stop in spans]
+        [copy_rows(bags.features, slice(start, stop)).sum(axis=0, dtype=np.float64) for start, stop in spans]
     )
     owner = {patient: index for index, patient in enumerate(patients)}
     rows, total = cores.patient.map(owner).to_numpy(), np.zeros((len(patients), sums.shape[1]))

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
+from tmasurv import formats
 from tmasurv.errors import InputError
 
-FORMAT_VERSION = 1
 KEY = "tmasurv"
 # The hash says what weights are, wherever they came from. The last two vary by machine and barely move a feature.
 NOT_COMPARED = ("licence", "hub", "weights", "precision", "software")
@@ -24,8 +24,7 @@ def read_header(path: str | Path) -> dict[str, Any]:
         raise InputError(
             f"`predict.model`: {path} is missing, or is no saved model. Take one from results/survival/ENDPOINT/final/."
         ) from None
-    if header["format"] > FORMAT_VERSION:
-        raise InputError(f"{path} was saved by a later release of tmasurv. Upgrade to use it.")
+    formats.require_known_format(header["format"], formats.SAVED_MODEL, path)
     return header
 
 

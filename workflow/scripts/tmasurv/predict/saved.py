@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 from safetensors.numpy import load_file, save
 
-from tmasurv.models import registry
+from tmasurv import formats
+from tmasurv.bags.stored import Bags
+from tmasurv.cores.table import usable_cores
 from tmasurv.predict.drift import fit_drift, mean_features
-from tmasurv.predict.header import FORMAT_VERSION, KEY, read_header
+from tmasurv.predict.header import KEY, read_header
 from tmasurv.stats.curves import fit_curves
-from tmasurv.strips.bags import Bags
+from tmasurv.training import registry
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class SavedModel:
 
     @property
     def model(self) -> Any:
-        return registry.from_state(self.header["model"], self.arrays)
+        return registry.load(self.header["model"], self.arrays)
 
 
 def fingerprints(cores: pd.DataFrame) -> np.ndarray:
@@ -33,11 +35,12 @@ def fingerprints(cores: pd.DataFrame) -> np.ndarray:
 def bundle(
     state: dict[str, np.ndarray], cohort: pd.DataFrame, bags: Bags, cores: pd.DataFrame, header: dict[str, Any]
 ) -> SavedModel:
-    """`state` is of a fit on all of `cohort`, which is indexed by patient."""
+    """`state` is of a fit on all of `cohort`, which is indexed by patient. `cores` is the whole table of cores."""
     curves = fit_curves(cohort.time, cohort.event, state["inner_risk"])
     drift = fit_drift(mean_features(bags, cohort.index.to_numpy()))
-    seen = np.sort(fingerprints(cores[cores.used & cores.patient.isin(cohort.index)]))
-    counts = {"format": FORMAT_VERSION, "patients": len(cohort), "events": int(cohort.event.sum())}
+    usable = usable_cores(cores)  # of every bag, so that a patient is recognised by any stain
+    seen = np.sort(fingerprints(usable[usable.patient.isin(cohort.index)]))
+    counts = {"format": formats.SAVED_MODEL, "patients": len(cohort), "events": int(cohort.event.sum())}
     return SavedModel(header | counts, state | curves | drift | {"inner_risk": np.zeros(0), "training_tissue": seen})
 
 

@@ -1,7 +1,5 @@
 """A saved model's predictions beside the new patients' outcomes, in the form that the evaluation reads."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -10,11 +8,10 @@ from tmasurv.inputs.clinical import read_clinical
 from tmasurv.inputs.endpoints import DAYS
 from tmasurv.inputs.join import join, with_outcome
 from tmasurv.predict.saved import SavedModel
+from tmasurv.settings import Cohort
 
 
-def validation_cohort(
-    endpoint: str, cores: pd.DataFrame, predictions: pd.DataFrame, cohort: dict[str, Any]
-) -> pd.DataFrame:
+def validation_cohort(endpoint: str, cores: pd.DataFrame, predictions: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
     """Everyone is a test patient, except those whom the model has seen: they would flatter it."""
     clinical = read_clinical(cohort)
     patients, _ = with_outcome(join(clinical, cores, cohort), clinical, endpoint, cohort)

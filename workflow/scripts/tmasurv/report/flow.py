@@ -19,6 +19,10 @@ def patient_flow(endpoint: str, exclusions: pd.DataFrame, cohort: pd.DataFrame, 
 
 
 def exclusion_list(exclusions: pd.DataFrame) -> Table:
+    # A core on a slide is known by its position. An image or a feature file has only its ID.
+    shown = exclusions.assign(core_id=exclusions.core_id.where(exclusions.slide.isna()))
     return as_text(
-        exclusions, f"All {len(exclusions)} exclusions: slides, cores and patients", "results/exclusions.csv"
+        shown.drop(columns=["reason_code", "block"]).rename(columns={"core_id": "file"}),
+        f"All {len(exclusions)} exclusions: slides, cores and patients",
+        "results/exclusions.csv",
     )

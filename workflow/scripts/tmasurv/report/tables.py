@@ -1,25 +1,27 @@
 """The result tables as a reader wants them: rounded, with each interval beside its estimate."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from tmasurv.figures.style import model_name
+from tmasurv.inputs.encoders import CLINICAL, DESCRIPTORS
+from tmasurv.stats.p_values import p_value
 from tmasurv.tables import read_result
 
 TEXT = ("variable", "level", "all", "low", "high", "batch", "first", "second")
 DETAILS = [
     *("c_index_sd", "c_index_median", "logrank_p_naive", "validation"),
-    *("adjusted_patients", "adjusted_direction", "adds_to_covariates"),
+    *("adjusted_patients", "adjusted_direction", "adjusted_rough", "adds_to_covariates"),
 ]
 # A file's title, and the columns that only its CSV has.
 TABLES = {
     "summary": ("Each model's performance", DETAILS),
     "table1": ("Table 1: characteristics by risk group", []),
     "table1_splits": ("Table 1: characteristics by split", []),
-    "table2": ("Table 2: hazard ratios", []),
+    "table2": ("Table 2: hazard ratios", ["few_events"]),
     "horizon": ("Survival at the horizon", []),
     "accuracy": ("Other measures of accuracy", ["time_unit"]),
     "subgroups": ("High against low risk, within subgroups", []),
@@ -46,17 +48,13 @@ class Table:
     notes: tuple[str, ...] = ()
 
 
-def p_value(value: float) -> str:
-    return "< 0.001" if value < 0.001 else f"{value:.3f}"
-
-
 def _cell(column: str, value: Any) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if not isinstance(value, float):
-        return model_name(value) if column in ("model", "other_model") else str(value)
+        return str(value)
     if column == "p" or column.endswith("_p"):
         return p_value(value)
     counted = column.endswith(("patients", "events", "at_risk", "horizon", "tau"))
@@ -85,11 +83,15 @@ def as_text(table: pd.DataFrame, title: str, file: str = "") -> Table:
     return Table(title, [headings[name] for name in cells], cells.to_numpy().tolist(), file, notes)
 
 
-def result_tables(folder: Path, names: list[str]) -> list[Table]:
+def result_tables(folder: Path, names: list[str], titles: Mapping[str, str]) -> list[Table]:
     tables = []
     for name, (title, hidden) in TABLES.items():
         if name in names and len(table := read_result(folder / f"{name}.csv", TEXT)):
-            if "encoder" in table and len(set(table.encoder.dropna()) - {"clinical", "vgg16"}) <= 1:
+            if "encoder" in table and len(set(table.encoder.dropna()) - {CLINICAL, DESCRIPTORS}) <= 1:
                 hidden = [*hidden, "encoder", "other_encoder"]
+            if "bag" in table and table["bag"].nunique() <= 1:
+                hidden = [*hidden, "bag", "other_bag"]
+            for column in table.columns.intersection(["model", "other_model"]):
+                table[column] = table[column].map(lambda model: titles.get(model, model))
             tables.append(as_text(table.drop(columns=hidden, errors="ignore"), title, f"{folder}/{name}.csv"))
     return tables

@@ -20,9 +20,12 @@ class Core:
     origin: tuple[int, int]  # of the masks, in level-0 pixels
     downsample: float  # of the masks
     glass: Colour
-    fingerprint: str  # equal for equal pixels
+    fingerprint: str  # of its pixels at low power
     own: np.ndarray  # false where the pixels may be a neighbour's, or were not scanned
     tissue: np.ndarray
+    # The files of release 0.1.0 have neither of these.
+    scan_sha256: str = ""
+    colour: str = ""  # what its stain looks like
 
     @property
     def tissue_mm2(self) -> float:

@@ -80,11 +80,6 @@ class Slide:
         whole = {"x": 0, "y": 0, "width": width, "height": height}
         x, y, width, height = (int(self._slide.properties.get(f"openslide.bounds-{k}", v)) for k, v in whole.items())
         self.bounds = (x, y, width, height)
-        if (length := max(width, height) * self.mpp / 1000) > LONGEST_SLIDE_MM:
-            raise InputError(
-                f"At {self.mpp:g} um per pixel, {self.path} would be {length:.0f} mm long, more than a glass slide. "
-                "Give micrometres per pixel as its `mpp`, such as 0.25."
-            )
 
     def __enter__(self) -> Self:
         return self
@@ -132,6 +127,11 @@ class Slide:
 
     def overview(self, mpp: float = 8.0) -> Overview:
         x, y, width, height = self.bounds
+        if (length := max(width, height) * self.mpp / 1000) > LONGEST_SLIDE_MM:
+            raise InputError(
+                f"At {self.mpp:g} um per pixel, {self.path} would be {length:.0f} mm long, more than a glass slide. "
+                "Give micrometres per pixel as its `mpp`, such as 0.25."
+            )
         downsample = max(1.0, mpp / self.mpp, max(width, height) / MAX_OVERVIEW_SIDE)
         size = (max(1, int(width / downsample)), max(1, int(height / downsample)))
         image = self.read_blocks((x, y), size, downsample)

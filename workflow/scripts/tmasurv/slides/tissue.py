@@ -3,13 +3,15 @@
 import hashlib
 from collections.abc import Iterator
 from math import ceil
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import ndimage
 
 from tmasurv.errors import InputError
+from tmasurv.inputs.rows import Scan
+from tmasurv.inputs.scan_files import scan_sha256
+from tmasurv.slides.colour import colouring
 from tmasurv.slides.cores import Core
 from tmasurv.slides.glass import BLACK, Colour, estimate_glass
 from tmasurv.slides.reader import Slide, on_glass
@@ -34,7 +36,7 @@ def _painted_black(pixels: np.ndarray) -> np.ndarray:
     return ndimage.binary_dilation(solid, np.ones((5, 5)))
 
 
-def _territory(cores: pd.DataFrame, index: int, x: np.ndarray, y: np.ndarray, margin: float) -> np.ndarray:
+def _own_pixels(cores: pd.DataFrame, index: int, x: np.ndarray, y: np.ndarray, margin: float) -> np.ndarray:
     """Near this core, outside all others, and nearer to its rim than to theirs. An overlap is nobody's."""
     centres, radii = cores[["x", "y"]].to_numpy(), cores.radius.to_numpy()
     distance = np.hypot(x - centres[index, 0], y - centres[index, 1])
@@ -61,6 +63,7 @@ def _neighbours_at_border(tissue: np.ndarray) -> np.ndarray:
 
 def _core(
     slide: Slide,
+    sha256: str,
     number: int,
     origin: tuple[int, int],
     downsample: float,
@@ -71,7 +74,8 @@ def _core(
     own = own & ~_painted_black(pixels)
     tissue = own & find_tissue(np.where(own[..., None], pixels, glass), glass, slide.mpp * downsample)
     fingerprint = hashlib.sha256(pixels.tobytes()).hexdigest()[:16]
-    return Core(number, str(slide.path), slide.mpp, origin, downsample, glass, fingerprint, own, tissue)
+    colour = str(colouring(pixels[tissue], glass))
+    return Core(number, str(slide.path), slide.mpp, origin, downsample, glass, fingerprint, own, tissue, sha256, colour)
 
 
 def segment_slide(slide: Slide, cores: pd.DataFrame) -> Iterator[Core]:
@@ -79,13 +83,14 @@ def segment_slide(slide: Slide, cores: pd.DataFrame) -> Iterator[Core]:
     overview = slide.overview(mpp=32)
     glass = estimate_glass(overview.pixels[overview.scanned])
     downsample = max(1.0, MASK_MPP / slide.mpp)
+    sha256 = scan_sha256(str(slide.path))
     for index, (number, x, y, radius) in enumerate(cores[["core", "x", "y", "radius"]].to_numpy()):
         side = ceil(2 * REACH * radius / downsample)
         origin = (round(x - REACH * radius), round(y - REACH * radius))
         pixels = on_glass(slide.read_blocks(origin, (side, side), downsample), glass)
         centres = (np.arange(side) + 0.5) * downsample
-        own = _territory(cores, index, origin[0] + centres, origin[1] + centres[:, None], margin=downsample)
-        yield _core(slide, int(number), origin, downsample, glass, pixels, own)
+        own = _own_pixels(cores, index, origin[0] + centres, origin[1] + centres[:, None], margin=downsample)
+        yield _core(slide, sha256, int(number), origin, downsample, glass, pixels, own)
 
 
 def segment_image(image: Slide, number: int) -> Core:
@@ -100,10 +105,11 @@ def segment_image(image: Slide, number: int) -> Core:
     glass = estimate_glass(overview.pixels[overview.scanned])
     tissue = find_tissue(overview.pixels, glass, overview.mpp) & ~_painted_black(overview.pixels)
     own = ~_neighbours_at_border(tissue)
-    return _core(image, number, overview.origin, overview.downsample, glass, overview.pixels, own)
+    sha256 = scan_sha256(str(image.path))
+    return _core(image, sha256, number, overview.origin, overview.downsample, glass, overview.pixels, own)
 
 
-def segment_images(images: list[dict[str, Any]]) -> Iterator[Core]:
+def segment_images(images: list[Scan]) -> Iterator[Core]:
     for number, image in enumerate(images):
-        with Slide(image["path"], image["mpp"]) as slide:
+        with Slide(image.path, image.mpp) as slide:
             yield segment_image(slide, number)

@@ -21,7 +21,7 @@ BRIER_TIMES = 50
 CALIBRATION_GROUPS = 5
 CALIBRATION_GROUP_SIZE = 20
 CALIBRATION_COLUMNS = [
-    *("model", "encoder", "time", "time_unit", "patients", "predicted"),
+    *("model", "encoder", "bag", "time", "time_unit", "patients", "predicted"),
     *("survival", "survival_low", "survival_high", "note"),
 ]
 
@@ -105,7 +105,7 @@ def accuracy_tables(study: Study) -> dict[str, pd.DataFrame]:
         scored = result.scored
         trains, tests = map(list, zip(*result.splits, strict=True))
         groups, uno = mean_c(concordances(scored, scored.high), scored.inflation), uno_c(study, result)
-        row = {**result.labels, **groups.share("group_c_index"), **uno.share("uno_c")}
+        row = {**result.labels, **groups.logit_interval("group_c_index"), **uno.logit_interval("uno_c")}
         row |= dict.fromkeys(("auc", "auc_training", "integrated_brier", "integrated_brier_null"), np.nan)
         said = [groups.note, uno.note, study.horizon_problem]
 

@@ -18,26 +18,27 @@ def notes(*parts: str) -> str:
 @dataclass(frozen=True)
 class Estimate:
     value: float = np.nan
-    error: float = np.nan
+    standard_error: float = np.nan
     note: str = ""
+    rough: bool = False  # from a model with too few events for its terms
 
     @property
     def p(self) -> float:
         """Two-sided, against zero."""
-        return float(2 * ndtr(-abs(self.value) / self.error))
+        return float(2 * ndtr(-abs(self.value) / self.standard_error))
 
     def plain(self, name: str) -> dict[str, float]:
-        return _columns(name, self.value, self.value - Z * self.error, self.value + Z * self.error)
+        return _columns(name, self.value, self.value - Z * self.standard_error, self.value + Z * self.standard_error)
 
     def ratio(self, name: str) -> dict[str, float]:
         """For an estimate of a logarithm."""
         return {key: float(np.exp(np.clip(value, -700, 700))) for key, value in self.plain(name).items()}
 
-    def share(self, name: str) -> dict[str, float]:
+    def logit_interval(self, name: str) -> dict[str, float]:
         """For an estimate between 0 and 1, whose interval is made on the logit scale."""
         if not 0 < self.value < 1:
             return _columns(name, self.value, np.nan, np.nan)
-        reach = Z * self.error / (self.value * (1 - self.value))
+        reach = Z * self.standard_error / (self.value * (1 - self.value))
         return _columns(name, self.value, expit(logit(self.value) - reach), expit(logit(self.value) + reach))
 
 
@@ -52,5 +53,6 @@ def over_repeats(estimates: Sequence[Estimate], inflation: float) -> Estimate:
     the error of their mean is at most the mean of their errors.
     """
     value = float(np.mean([each.value for each in estimates]))
-    error = float(np.mean([each.error for each in estimates]) * np.sqrt(inflation))
-    return Estimate(value, error if error > 1e-12 else np.nan, notes(*(each.note for each in estimates)))
+    error = float(np.mean([each.standard_error for each in estimates]) * np.sqrt(inflation))
+    note, rough = notes(*(each.note for each in estimates)), any(each.rough for each in estimates)
+    return Estimate(value, error if error > 1e-12 else np.nan, note, rough)

@@ -30,7 +30,7 @@ def evaluate(study: Study) -> dict[str, pd.DataFrame]:
         "table1_splits": table1_by_split(study),
         "table2": table2(study),
         "subgroups": subgroups_table(study, panels),
-        **(reader_tables(study, panels) if study.analysis["readers"]["columns"] else {}),
+        **(reader_tables(study, panels) if study.analysis.readers.columns else {}),
         "kaplan_meier": pd.concat(panels.curves),
         "at_risk": pd.concat(panels.at_risk),
     }

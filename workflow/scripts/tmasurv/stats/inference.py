@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
-from tmasurv.stats.cautions import EVENTS_PER_TERM, FEW_FOR_TERMS
 from tmasurv.stats.concordance import Concordance, concordance_within, standard_error
 from tmasurv.stats.cox import CoxFit, RiskSets, fit_cox
 from tmasurv.stats.estimate import Estimate, notes, over_repeats
 from tmasurv.stats.scored import Scored
 
+EVENTS_PER_TERM = 5
 FEW_EVENTS = 10
 FEW_PAIRS = 20
 NO_PAIRS = "No C-index: no two patients can be compared, for lack of events."
@@ -55,8 +55,8 @@ def coefficient(fit: CoxFit, column: int, events: int) -> Estimate:
     if not fit.estimable[column]:
         return Estimate(note="Hazard ratio not estimable: the term is constant, repeats others, or separates events.")
     few = events < EVENTS_PER_TERM * len(fit.coef)
-    note = f"Only {events} events for {len(fit.coef)} terms, {FEW_FOR_TERMS}" if few else ""
-    return Estimate(fit.coef[column], np.sqrt(fit.covariance[column, column]), note)
+    note = f"Only {events} events for {len(fit.coef)} terms, so the ratio is rough." if few else ""
+    return Estimate(fit.coef[column], np.sqrt(fit.covariance[column, column]), note, rough=few)
 
 
 def hazard_ratio(scored: Scored, values: np.ndarray, covariates: np.ndarray | None = None) -> Estimate:
@@ -82,7 +82,7 @@ def mean_c(repeats: list[Concordance], inflation: float) -> Estimate:
     estimate = over_repeats([Estimate(c.value, standard_error(c.influence, c.group)) for c in repeats], inflation)
     if np.isnan(estimate.value):
         return Estimate(note=NO_PAIRS)
-    if np.isnan(estimate.error):
+    if np.isnan(estimate.standard_error):
         return replace(estimate, note="No interval for C: all pairs are tied, or all are ranked alike.")
     return estimate
 
@@ -96,7 +96,11 @@ def c_difference(first: list[Concordance], second: list[Concordance], inflation:
     estimate = over_repeats(each, inflation)
     if np.isnan(estimate.value):
         return Estimate(note=NO_PAIRS)
-    return replace(estimate, note="No interval: the two rank patients alike.") if np.isnan(estimate.error) else estimate
+    return (
+        replace(estimate, note="No interval: the two rank patients alike.")
+        if np.isnan(estimate.standard_error)
+        else estimate
+    )
 
 
 def batch_gap(scored: Scored, batch: np.ndarray) -> tuple[Estimate, Estimate, float]:
@@ -121,4 +125,4 @@ def batch_gap(scored: Scored, batch: np.ndarray) -> tuple[Estimate, Estimate, fl
         variance += (scored.inflation - 1) * between * (overall.influence**2).sum()
         gaps.append(Estimate(overall.value - inside.value, np.sqrt(variance)))
     gap = over_repeats(gaps, 1.0)
-    return mean_c(insides, scored.inflation), gap, float(ndtr(-gap.value / gap.error))
+    return mean_c(insides, scored.inflation), gap, float(ndtr(-gap.value / gap.standard_error))

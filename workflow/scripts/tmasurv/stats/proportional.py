@@ -6,7 +6,7 @@ from scipy.stats import rankdata
 from tmasurv.stats.cox import CoxFit, RiskSets
 
 
-def drift_statistics(x: np.ndarray, sets: RiskSets, fit: CoxFit, terms: list[np.ndarray]) -> np.ndarray:
+def proportional_hazards_test(x: np.ndarray, sets: RiskSets, fit: CoxFit, terms: list[np.ndarray]) -> np.ndarray:
     """Chi-square for each term, given as its columns of `x`, against the rank of the event time."""
     if not any(map(len, terms)):
         return np.full(len(terms), np.nan)

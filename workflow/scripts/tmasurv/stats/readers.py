@@ -19,7 +19,7 @@ from tmasurv.stats.variables import reader_scores
 
 NOT_EVALUABLE = "not evaluable"
 FITTED_HERE = "The two are weighted on these same patients, so their joint C is somewhat optimistic."
-VOTE = {"model": "vote", "encoder": "readers"}
+VOTE = {"model": "vote", "encoder": "readers", "bag": ""}
 
 
 def majority_vote(scores: pd.DataFrame) -> pd.DataFrame:
@@ -67,7 +67,7 @@ def compare_with_vote(model: Scored, voters: Scored) -> list[dict[str, Any]]:
 
     def row(analysis: str, term: str, scored: Scored, ratio: Estimate, c: Estimate) -> dict[str, Any]:
         counts = {"patients": len(scored.time), "events": scored.event.sum()}
-        numbers = {**ratio.ratio("hazard_ratio"), "p": ratio.p, **c.share("c_index")}
+        numbers = {**ratio.ratio("hazard_ratio"), "p": ratio.p, **c.logit_interval("c_index")}
         return {"analysis": analysis, "term": term, **counts, **numbers, "note": notes(ratio.note, c.note)}
 
     gain = c_difference(by_model, by_vote, model.inflation)
@@ -87,7 +87,7 @@ def _logrank(scored: Scored) -> dict[str, Any]:
 
 
 def reader_tables(study: Study, panels: Panels) -> dict[str, pd.DataFrame]:
-    settings, patients = study.analysis["readers"], study.tested.patient
+    settings, patients = study.analysis.readers, study.tested.patient
     scores = reader_scores(study.characteristics, settings).reindex(patients)
     votes = majority_vote(scores)
     evaluable = (votes["vote"] != NOT_EVALUABLE).to_numpy()
@@ -97,13 +97,16 @@ def reader_tables(study: Study, panels: Panels) -> dict[str, pd.DataFrame]:
 
     def morphology(scored: Scored, labels: dict[str, str]) -> pd.DataFrame:
         groups = np.where(scored.high[0], "high", "low")
-        table = characteristics_by(study, settings["morphology"], scored.patient, groups, ["low", "high"])
+        table = characteristics_by(study, settings.morphology, scored.patient, groups, ["low", "high"])
         return pd.DataFrame({**labels, **table})
 
     agreements, survival, morphologies = reader_agreement(scores), [], [morphology(voters, VOTE)]
     for result in study.analysed:
         model = result.scored.subset(evaluable)
-        name = f"{result.run.model} ({result.run.encoder})"
+        inputs = (
+            f"{result.run.encoder}, {result.run.bag}" if study.compares_bags and result.run.bag else result.run.encoder
+        )
+        name = f"{result.run.model} ({inputs})"
         agreements.append(
             {"first": "vote", "second": name, **agreement(voters.high[0], model.high[0], model.inflation)}
         )

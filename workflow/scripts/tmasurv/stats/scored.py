@@ -72,5 +72,7 @@ class Scored:
         return self.group if large_groups else self.fold[repeat]
 
     def subset(self, keep: np.ndarray) -> Self:
-        names = ("patient", "time", "event", "fold", "risk", "score", "high", *["group"] * (self.group is not None))
+        names = ["patient", "time", "event", "fold", "risk", "score", "high"]
+        if self.group is not None:
+            names.append("group")
         return replace(self, **{name: getattr(self, name)[..., keep] for name in names})

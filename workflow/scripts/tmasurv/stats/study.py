@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from tmasurv.settings import Analysis
 from tmasurv.stats.scored import Scored
 
 # With fewer patients followed beyond the horizon, nothing is said about it.
@@ -25,6 +25,7 @@ class Run:
     risks: pd.DataFrame
     uses_covariates: bool = False
     curves: dict[str, np.ndarray] | None = None
+    bag: str = ""  # empty for a model that sees no image
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,10 @@ class Result:
 
     @property
     def labels(self) -> dict[str, str]:
-        return {"model": self.run.model, "encoder": self.run.encoder}
+        return {"model": self.run.model, "encoder": self.run.encoder, "bag": self.run.bag}
+
+    def own_rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[(table[list(self.labels)] == list(self.labels.values())).all(axis="columns")]
 
     @cached_property
     def splits(self) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
@@ -53,7 +57,7 @@ class Study:
     runs: list[Run]
     horizon: float
     time_unit: str
-    analysis: dict[str, Any]
+    analysis: Analysis
     covariates: list[str] = field(default_factory=list)
     random_folds: bool = False  # drawn patient by patient, as opposed to the user's own or by block
 
@@ -64,8 +68,12 @@ class Study:
     @property
     def analysed(self) -> list[Result]:
         """Those that get the clinical tables."""
-        named = [result for result in self.results if result.run.model in self.analysis["models"]]
+        named = [result for result in self.results if result.run.model in self.analysis.models]
         return named or [result for result in self.results if not result.run.uses_covariates] or self.results
+
+    @property
+    def compares_bags(self) -> bool:
+        return len({run.bag for run in self.runs if run.bag}) > 1
 
     @property
     def tested(self) -> Scored:

@@ -10,13 +10,13 @@ MAX_LEVELS = 6
 # A smaller subgroup has a row in the table, but no panel.
 MIN_DRAWN = 10
 COLUMNS = [
-    *("model", "encoder", "variable", "level", "patients", "events", "logrank_p", "direction"),
+    *("model", "encoder", "bag", "variable", "level", "patients", "events", "logrank_p", "direction"),
     *("hazard_ratio", "hazard_ratio_low", "hazard_ratio_high", "note"),
 ]
 
 
 def subgroup_variables(study: Study) -> list[pd.Series]:
-    chosen = study.analysis["subgroups"]
+    chosen = study.analysis.subgroups
     found = []
     for name in table_variables(study.covariates, study.analysis) if chosen is None else chosen:
         values = variable(study.characteristics, name, study.analysis).reindex(study.tested.patient)

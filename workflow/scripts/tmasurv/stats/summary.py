@@ -14,13 +14,13 @@ from tmasurv.stats.study import Result, Study
 from tmasurv.stats.variables import as_levels, design, is_number, natural_key
 
 BATCH_COLUMNS = [
-    *("model", "encoder", "batch", "batches", "patients", "c_index"),
+    *("model", "encoder", "bag", "batch", "batches", "patients", "c_index"),
     *("c_within", "c_within_low", "c_within_high", "gap", "gap_p", "flagged", "note"),
 ]
 
 
 def predictions_table(study: Study) -> pd.DataFrame:
-    columns = ["model", "encoder", "patient", "fold", "risk", "risk_group", "repeat", "risk_standardised"]
+    columns = ["model", "encoder", "bag", "patient", "fold", "risk", "risk_group", "repeat", "risk_standardised"]
     return pd.concat(
         result.risks[result.risks["test"]].assign(**result.labels, risk_standardised=result.scored.score.ravel())
         for result in study.results
@@ -35,7 +35,11 @@ def folds_table(study: Study) -> pd.DataFrame:
             test = splits.get_group((repeat, fold))
             c = c_index(test["time"], test["event"], test["risk"])
             keys = {**result.labels, "repeat": repeat, "fold": fold}
-            note = inference.NO_PAIRS if np.isnan(c) else "The risk is constant." * (test["risk"].nunique() == 1)
+            note = ""
+            if np.isnan(c):
+                note = inference.NO_PAIRS
+            elif test["risk"].nunique() == 1:
+                note = "The risk is constant."
             rows.append({**keys, "patients": len(test), "events": test["event"].sum(), "c_index": c, "note": note})
     return pd.DataFrame(rows)
 
@@ -60,27 +64,32 @@ def adjusted_test(study: Study, result: Result) -> dict[str, Any]:
         **test.ratio("adjusted_hazard_ratio"),
         "adjusted_p": test.p,
         "adjusted_direction": inference.direction(test),
+        "adjusted_rough": test.rough,
         "adds_to_covariates": None if np.isnan(test.p) else bool(test.p < LEVEL and test.value > 0),
         "note": f"Adjusted test: {test.note}" if test.note and patients is not None else test.note,
     }
+
+
+def _notes_on_folds(folds: pd.DataFrame) -> list[str]:
+    found, lacking = [], folds["c_index"].isna().sum()
+    if 0 < lacking < len(folds):
+        found.append(f"{lacking} of {len(folds)} folds have too few events for a C-index: use fewer folds.")
+    if fold_weights(folds["patients"].to_numpy()).min() < 1:
+        found.append("Very small folds count less in the mean C.")
+    return found
 
 
 def summary_table(study: Study, folds: pd.DataFrame, batches: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for result in study.results:
         scored = result.scored
-        by_fold, by_batch = (
-            t[(t["model"] == result.run.model) & (t["encoder"] == result.run.encoder)] for t in (folds, batches)
-        )
+        by_fold, by_batch = result.own_rows(folds), result.own_rows(batches)
         c = inference.mean_c(inference.concordances(scored, scored.risk), scored.inflation)
         per_fold = by_fold["c_index"].dropna()
-        lacking = len(by_fold) - len(per_fold)
         groups, adjusted = compare_groups(scored), adjusted_test(study, result)
         note = notes(
             c.note,
-            f"{lacking} of {len(by_fold)} folds have too few events for a C-index: use fewer folds."
-            * (0 < lacking < len(by_fold)),
-            "Very small folds count less in the mean C." * bool(fold_weights(by_fold["patients"].to_numpy()).min() < 1),
+            *_notes_on_folds(by_fold),
             groups.pop("note"),
             adjusted.pop("note"),
             *by_batch["note"][by_batch["flagged"].eq(True)],
@@ -90,7 +99,7 @@ def summary_table(study: Study, folds: pd.DataFrame, batches: pd.DataFrame) -> p
                 **result.labels,
                 "patients": groups.pop("patients"),
                 "events": groups.pop("events"),
-                **c.share("c_index"),
+                **c.logit_interval("c_index"),
                 "c_index_sd": per_fold.std(),
                 "c_index_median": per_fold.median(),
                 **groups,
@@ -110,12 +119,22 @@ def differences_table(study: Study) -> pd.DataFrame:
         gain = inference.c_difference(a, b, first.scored.inflation)
         names = [*first.labels.values(), *second.labels.values()]
         rows.append([*names, *gain.plain("difference").values(), gain.p, gain.note])
-    columns = ["model", "encoder", "other_model", "other_encoder", *Estimate().plain("difference"), "p", "note"]
+    columns = [
+        "model",
+        "encoder",
+        "bag",
+        "other_model",
+        "other_encoder",
+        "other_bag",
+        *Estimate().plain("difference"),
+        "p",
+        "note",
+    ]
     return pd.DataFrame(rows, columns=columns)
 
 
 def batches_table(study: Study) -> pd.DataFrame:
-    columns = {name: study.characteristics[name] for name in study.analysis["batches"]}
+    columns = {name: study.characteristics[name] for name in study.analysis.batches}
     if "block" in study.cohort and study.cohort["block"].nunique() > 1:
         columns = {"TMA block": study.cohort["block"], **columns}
     if "group" in study.cohort:
@@ -142,7 +161,7 @@ def batches_table(study: Study) -> pd.DataFrame:
                     "batches": len(np.unique(batch)),
                     "patients": len(batch),
                     "c_index": overall.value,
-                    **within.share("c_within"),
+                    **within.logit_interval("c_within"),
                     "gap": gap.value,
                     "gap_p": p,
                     "flagged": None if np.isnan(p) else p < LEVEL,

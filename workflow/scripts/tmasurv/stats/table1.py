@@ -73,9 +73,9 @@ def characteristics_by(
 ) -> pd.DataFrame:
     rows = [{"variable": "patients", "all": str(len(groups)), **{name: str((groups == name).sum()) for name in names}}]
     for name in shown:
-        spec = study.analysis["variables"].get(name, {})
-        if "bands" in spec:
-            number = study.characteristics[spec.get("column", name)].rename(name).reindex(patients)
+        spec = study.analysis.variable(name)
+        if spec.bands:
+            number = study.characteristics[spec.column or name].rename(name).reindex(patients)
             rows += describe(number, groups, names)[:2]
         values = variable(study.characteristics, name, study.analysis).reindex(patients)
         rows += describe(values, groups, names)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tmasurv.errors import InputError, Problems
 from tmasurv.inputs.values import stated_keys, value_key
+from tmasurv.settings import Analysis, Readers
 
 # A reference level with fewer events makes every ratio against it unstable.
 REFERENCE_EVENTS = 5
@@ -45,32 +45,32 @@ def _find_level(values: pd.Series, wanted: object, setting: str) -> str:
     raise InputError(f"config, {setting}: no patient has the level {wanted!r}. Use one of: {levels}.")
 
 
-def variable(characteristics: pd.DataFrame, name: str, analysis: dict[str, Any]) -> pd.Series:
+def variable(characteristics: pd.DataFrame, name: str, analysis: Analysis) -> pd.Series:
     """Numbers, or a categorical whose `attrs` may name a reference level."""
-    spec, setting = analysis["variables"].get(name, {}), f"analysis.variables.{name}"
-    values = characteristics[spec.get("column", name)].rename(name)
-    if "bands" in spec:
+    spec, setting = analysis.variable(name), f"analysis.variables.{name}"
+    values = characteristics[spec.column or name].rename(name)
+    if spec.bands:
         if not is_number(values):
             raise InputError(f"config, {setting}.bands: the column holds categories, not numbers. Use merge instead.")
-        values = in_bands(values, spec["bands"])
-    elif is_number(values) and "merge" not in spec and "reference" not in spec:
+        values = in_bands(values, spec.bands)
+    elif is_number(values) and spec.merge is None and spec.reference is None:
         return values.astype(float)
     values = as_levels(values)
 
     merged: dict[str, str] = {}
-    for new, members in spec.get("merge", {}).items():
+    for new, members in (spec.merge or {}).items():
         for member in members:
             if merged.setdefault(_find_level(values, member, f"{setting}.merge"), str(new)) != str(new):
                 raise InputError(f"config, {setting}.merge: {member!r} is in two new levels. Leave it in one.")
     renamed = {level: merged.get(level, level) for level in values.cat.categories}
     values = values.astype(object).map(renamed).astype(pd.CategoricalDtype(list(dict.fromkeys(renamed.values()))))
-    if "reference" in spec:
-        values.attrs["reference"] = _find_level(values, spec["reference"], f"{setting}.reference")
+    if spec.reference is not None:
+        values.attrs["reference"] = _find_level(values, spec.reference, f"{setting}.reference")
     return values
 
 
-def table_variables(covariates: list[str], analysis: dict[str, Any]) -> list[str]:
-    return list(dict.fromkeys([*covariates, *analysis["variables"], *(analysis["multivariable"] or [])]))
+def table_variables(covariates: list[str], analysis: Analysis) -> list[str]:
+    return list(dict.fromkeys([*covariates, *analysis.variables, *(analysis.multivariable or [])]))
 
 
 def design(values: pd.Series, event: np.ndarray) -> tuple[list[str], str | None, np.ndarray]:
@@ -85,14 +85,14 @@ def design(values: pd.Series, event: np.ndarray) -> tuple[list[str], str | None,
     return list(members), reference, np.array(columns, float).reshape(len(columns), len(values)).T
 
 
-def reader_scores(characteristics: pd.DataFrame, readers: dict[str, Any]) -> pd.DataFrame:
+def reader_scores(characteristics: pd.DataFrame, readers: Readers) -> pd.DataFrame:
     """Each reader's score: high, low, or missing where the patient was not evaluable."""
     meaning: dict[str, str | None] = {}
-    for kind, score in (("high", "high"), ("low", "low"), ("not_evaluable", None)):
-        for value in readers[kind]:
+    for score, values in {"high": readers.high, "low": readers.low, None: readers.not_evaluable}.items():
+        for value in values:
             if {meaning.setdefault(key, score) for key in stated_keys(value)} != {score}:
                 raise InputError(f"config, analysis.readers: {value!r} has two meanings. List it once.")
-    keys = characteristics[readers["columns"]].map(value_key, na_action="ignore")
+    keys = characteristics[readers.columns].map(value_key, na_action="ignore")
     for column in keys:
         strays = keys[column][keys[column].notna() & ~keys[column].isin(meaning)]
         if len(strays):
@@ -103,15 +103,15 @@ def reader_scores(characteristics: pd.DataFrame, readers: dict[str, Any]) -> pd.
     return keys.map(meaning.get)
 
 
-def check_analysis(characteristics: pd.DataFrame, analysis: dict[str, Any], models: Iterable[str]) -> None:
+def check_analysis(characteristics: pd.DataFrame, analysis: Analysis, models: Iterable[str]) -> None:
     """Raise every mistake in the `analysis` settings. `characteristics` is indexed by patient."""
     problems, models = Problems(), list(dict.fromkeys(models))
-    for model in analysis["models"]:
+    for model in analysis.models:
         if model not in models:
             problems.add(f"config, analysis.models: {model!r} is not run. Use one of: {', '.join(models)}.")
-    for name in analysis["variables"]:
+    for name in analysis.variables:
         with problems.noting():
             variable(characteristics, name, analysis)
     with problems.noting():
-        reader_scores(characteristics, analysis["readers"])
+        reader_scores(characteristics, analysis.readers)
     problems.raise_any()

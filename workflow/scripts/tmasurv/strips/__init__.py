@@ -1,1 +1,1 @@
-"""Each patient's cores side by side: the layout, the bags and the TIFFs."""
+"""Each patient's cores side by side, as a TIFF."""

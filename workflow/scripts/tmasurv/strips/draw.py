@@ -38,10 +38,10 @@ def draw_strip(cores: list[Core], size: int, mpp: float, path: Path, lossless: b
 def draw_strips(
     layout: pd.DataFrame, tissue: Mapping[str, str], size: int, mpp: float, folder: Path, lossless: bool, threads: int
 ) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    """`layout` has one bag's cores."""
     cores = read_all_cores(tissue)
     # Slide by slide, so that few are open at a time.
-    strips = sorted((strip for _, strip in layout[layout.used].groupby("patient")), key=lambda s: s.source.iloc[0])
+    strips = sorted((strip for _, strip in layout.groupby("patient")), key=lambda s: s.source.iloc[0])
 
     def draw(strip: pd.DataFrame) -> None:
         own = [cores[key] for key in zip(strip.source, strip.core, strict=True)]

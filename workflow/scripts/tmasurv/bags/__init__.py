@@ -1,0 +1,1 @@
+"""Each patient's features, gathered from the cores that a bag selects."""

@@ -1,0 +1,1 @@
+"""Features and descriptors of single cores, kept by their content outside results/."""

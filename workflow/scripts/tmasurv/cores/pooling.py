@@ -1,0 +1,145 @@
+"""Stops a run whose bags would pool unlike cores, unless the user has said that this is meant."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from tmasurv.errors import InputError, Problems
+from tmasurv.inputs.attributes import NORMAL_TISSUE, stain_key, tissue_key
+from tmasurv.inputs.bags import ANY, WHOLE_STUDY, Bag, default_bags, find_column, holds_one_of
+from tmasurv.inputs.values import quoted, some
+from tmasurv.slides.colour import Colouring
+
+# Shares of a bag's core images. One image alone may be brown with blood or ink, or blue with lymphocytes.
+SOME_IMAGES = 0.05
+MANY_IMAGES = 0.2
+MOST_CORES = 0.5  # of a slide
+
+
+def _as_yaml(value: object) -> str:
+    return value if isinstance(value, str) and value.isidentifier() else json.dumps(value, ensure_ascii=False)
+
+
+def _config_lines(bags: Sequence[Bag]) -> str:
+    lines = ["    bags:"]
+    for bag in bags:
+        parts = [f"{_as_yaml(name)}: {_as_yaml(values)}" for name, values in bag.selection.items()]
+        lines.append(f"      {bag.folder}: {{{', '.join(parts)}}}")
+    return "\n".join(lines)
+
+
+def _selecting(bags: Sequence[Bag], column: str, values: list | str, only: Sequence[Bag]) -> list[Bag]:
+    """All the bags, with this selection added to `only` those."""
+    return [replace(bag, selection=bag.selection | {column: values}) if bag in only else bag for bag in bags]
+
+
+def check_selections(listed: pd.DataFrame, bags: Sequence[Bag]) -> None:
+    """Each bag must name columns and values that patients' cores have, and by default each core needs a bag."""
+    cores, problems = listed[listed["used"]], Problems()
+    filled = [name for name in cores if cores[name].notna().any() and name != "used"]
+    for bag in bags:
+        for name, values in bag.selection.items():
+            column = find_column(cores, name)
+            if column is None or (values != ANY and column not in filled):
+                problems.add(f"Config: `bags.{bag.name}` selects by '{name}'. The cores have: {some(filled, 30)}.")
+            elif absent := [
+                value for value in values if values != ANY and not holds_one_of(cores, name, [value]).any()
+            ]:
+                problems.add(
+                    f"Config: `bags.{bag.name}` asks for {name} {quoted(absent)}, which no patient's core has. "
+                    f"The values are {some(map(repr, sorted(set(cores[column].dropna().astype(str)))), 12)}."
+                )
+    problems.raise_any()
+    for bag in bags:
+        if len(cores) and not bag.selects(cores).any():
+            problems.add(f"Config: `bags.{bag.name}` selects no core: none has all of those values. Correct it.")
+    unnamed = cores[cores["stain"].isna()]
+    if len(unnamed) and not bags[0].stated and bags[0].selection:
+        files = unnamed["slide"].where(unnamed["slide"].notna(), unnamed["path"]).unique()
+        problems.add(
+            f"A stain is given for some cores, and not for those of {some(files)}. "
+            "Fill in their `stain`, so that each goes to the right bag."
+        )
+    problems.raise_any()
+
+
+def _mixed_stains(cores: pd.DataFrame, bags: Sequence[Bag], bag: Bag) -> str | None:
+    stains = bag.used_cores(cores)["stain"].fillna("")
+    if bag.pools("stain") or stains.map(stain_key).nunique() < 2:
+        return None
+    apart = []
+    for one in default_bags(stains[stains != ""]):
+        name = f"{bag.folder}_{one.folder}" if bag.stated else one.folder
+        apart.append(Bag(name, bag.selection | one.selection, stated=True))
+    others = [other for other in bags if other != bag]
+    return (
+        f"The bag {bag.name} would pool the stains {quoted(sorted(stains))}. "
+        "To keep them apart, write in config.yaml:\n"
+        f"{_config_lines([*others, *apart])}\n"
+        f"  Or, if pooling is meant:\n{_config_lines(_selecting(bags, 'stain', ANY, [bag]))}"
+    )
+
+
+def _patients_of_mixed_tissue(cores: pd.DataFrame) -> pd.DataFrame:
+    kinds = cores["tissue_type"].fillna("").map(tissue_key)
+    return cores[kinds.groupby(cores["patient"]).transform("nunique") > 1]
+
+
+def _mixed_tissue(cores: pd.DataFrame, bags: Sequence[Bag]) -> str | None:
+    mixed = {bag.name: _patients_of_mixed_tissue(bag.used_cores(cores)) for bag in bags if not bag.pools("tissue_type")}
+    at_fault = [bag for bag in bags if len(mixed.get(bag.name, []))]
+    if not at_fault:
+        return None
+    found = pd.concat([mixed[bag.name] for bag in at_fault])
+    kinds = list(found["tissue_type"].fillna("").value_counts().index)
+    wanted = next((kind for kind in kinds if not NORMAL_TISSUE.fullmatch(kind)), kinds[0])
+    replicates = sorted(kind for kind in set(cores["tissue_type"].fillna("")) if tissue_key(kind) == tissue_key(wanted))
+    return (
+        f"The cores of {some(found['patient'].unique(), 3)} are marked as different kinds of tissue ({quoted(kinds)}), "
+        "and would share a bag. Say in config.yaml which the models should see, for example:\n"
+        f"{_config_lines(_selecting(bags, 'tissue_type', replicates, at_fault))}\n"
+        f"  Or, if pooling is meant:\n{_config_lines(_selecting(bags, 'tissue_type', ANY, at_fault))}"
+    )
+
+
+def check_marks(listed: pd.DataFrame, bags: Sequence[Bag]) -> None:
+    """By what the sheets and maps say of each core."""
+    found = [*(_mixed_stains(listed, bags, bag) for bag in bags), _mixed_tissue(listed, bags)]
+    if any(found):
+        raise InputError(*filter(None, found))
+
+
+def _unlike_in_colour(cores: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """The slides or images that are plainly H&E, and those that are plainly immunostained."""
+    eosin, dab = cores["colour"] == Colouring.EOSIN, cores["colour"] == Colouring.DAB
+    no_eosin = dab | (cores["colour"] == Colouring.HAEMATOXYLIN)
+    if cores["slide"].notna().all():
+        shares = pd.DataFrame({"eosin": eosin, "no_eosin": no_eosin}).groupby(cores["slide"]).mean()
+        return list(shares.index[shares["eosin"] > MOST_CORES]), list(shares.index[shares["no_eosin"] > MOST_CORES])
+    if eosin.mean() >= SOME_IMAGES and (dab.mean() >= SOME_IMAGES or no_eosin.mean() >= MANY_IMAGES):
+        return list(cores["path"][eosin]), list(cores["path"][no_eosin])
+    return [], []
+
+
+def check_colours(cores: pd.DataFrame, bags: Sequence[Bag]) -> None:
+    """By what the pixels show, since a stain may not be given, or be given wrongly."""
+    for bag in [bag for bag in bags if not bag.pools("stain")]:
+        eosin, immunostained = _unlike_in_colour(bag.used_cores(cores))
+        if not eosin or not immunostained:
+            continue
+        if cores["stain"].isna().all():
+            remedy = (
+                "Add a column `stain` to the sheet, with a value such as H&E or CD8 in each row. Or, if pooling is "
+                f"meant, write in config.yaml:\n{_config_lines(_selecting(bags, 'stain', ANY, [bag]))}"
+            )
+        else:
+            remedy = (
+                "Correct their `stain`. If pooling is meant, give them different stains, and list both in one bag:\n"
+                f"{_config_lines([Bag(WHOLE_STUDY, {'stain': ['H&E', 'IHC']})])}"
+            )
+        raise InputError(
+            f"The bag {bag.name} would pool different stains. These look like H&E: {some(eosin)}. "
+            f"These have no eosin, like immunostains: {some(immunostained)}. {remedy}"
+        )

@@ -1,0 +1,1 @@
+"""What the models share: their interface, inner folds, networks and the trainer."""
