@@ -10,13 +10,13 @@ from statsmodels.duration.hazard_regression import PHReg
 
 from simulated_bags import outcomes, simulate
 from tmasurv.models.cph import cox_coefficients
-from tmasurv.models.ridge import ridge_path
 from tmasurv.stats.concordance import c_index
 from tmasurv.training import trainer
 from tmasurv.training.examples import patient_bags
 from tmasurv.training.loss import cox_loss
 from tmasurv.training.networks import AttentionNetwork, Network, Start
 from tmasurv.training.recipes import PRESETS
+from tmasurv.training.ridge_cox import ridge_path
 
 
 def tied_cohort():
