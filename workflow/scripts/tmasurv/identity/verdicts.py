@@ -1,0 +1,118 @@
+"""From each section's evidence to its verdict: which section is at fault, and which are confirmed."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+
+import numpy as np
+
+from tmasurv.identity.evidence import Evidence, Panel
+from tmasurv.identity.rivals import Fault, Rivals
+from tmasurv.identity.study import NONE, Study
+
+CONFIRM_Z = 4.0  # the likeness that confirms a section; chance gives it once in 30,000
+
+
+class Verdict(StrEnum):
+    CONFIRMED = auto()
+    CONTRADICTED = auto()
+    UNCHECKED = auto()
+
+
+class Code(StrEnum):
+    """The reason for a verdict."""
+
+    ALIKE = auto()
+    ODD_ONE_OUT = auto()
+    DISAGREE = auto()
+    REPLICATES_PARTED = auto()
+    WHOLE_BLOCK = auto()
+    NO_POSITIONS = auto()
+    TOO_FEW_CORES = auto()
+    NOTHING_TO_COMPARE = auto()
+    TOO_LITTLE_LIKENESS = auto()
+    RIVAL_IN_DOUBT = auto()
+
+
+CONTRADICTIONS = (Code.ODD_ONE_OUT, Code.DISAGREE, Code.REPLICATES_PARTED, Code.WHOLE_BLOCK)
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: Code
+    evidence: Evidence | None = None
+    opponents: list[int] = field(default_factory=list)  # the sections that it disagrees with
+    untested_in_block: list[Fault] = field(default_factory=list)  # if all the block's sections share the fault
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.code in CONTRADICTIONS:
+            return Verdict.CONTRADICTED
+        return Verdict.CONFIRMED if self.code == Code.ALIKE else Verdict.UNCHECKED
+
+    @property
+    def has_better_fit(self) -> bool:
+        return self.code not in (Code.ALIKE, Code.NOTHING_TO_COMPARE) and bool(self.evidence and self.evidence.doubted)
+
+
+def _blame(panel: Panel, weighed: dict[int, Evidence | None]) -> dict[int, Finding]:
+    """A wrong section makes a rival fit its right neighbours too, so the sections vote. A tie blames both sides."""
+    findings, outvoting = {}, set()
+    for number, evidence in weighed.items():
+        if evidence is None or not evidence.beaten:
+            continue
+        allies, opponents = panel.sides(number, evidence)
+        own_side = 1 + len(allies)
+        if not allies and not opponents:
+            findings[number] = Finding(Code.REPLICATES_PARTED, evidence)
+        elif own_side < len(opponents):
+            findings[number] = Finding(Code.ODD_ONE_OUT, evidence, opponents)
+        elif own_side == len(opponents):
+            findings[number] = Finding(Code.DISAGREE, evidence, opponents)
+        else:
+            outvoting.add(number)
+
+    # The other side of a tie may just have missed the threshold. That does not make it the right one.
+    for number, finding in list(findings.items()):
+        if finding.code == Code.DISAGREE:
+            for other in finding.opponents:
+                if other not in findings and other not in outvoting and panel.study.sections[other].map != NONE:
+                    findings[other] = Finding(Code.DISAGREE, weighed[other], [number])
+    return findings
+
+
+def _uncontradicted(evidence: Evidence | None, block: Evidence | None) -> Finding:
+    """`block` is the evidence on all the sections of this one's map together, if there are several."""
+    if evidence is None:
+        return Finding(Code.TOO_FEW_CORES)
+    if np.isnan(evidence.stated_likeness).all():
+        return Finding(Code.NOTHING_TO_COMPARE, evidence)
+    if evidence.doubted:
+        return Finding(Code.RIVAL_IN_DOUBT, evidence)
+    if block is not None and block.doubted:
+        return Finding(Code.RIVAL_IN_DOUBT, block)
+    if evidence.stated_z < CONFIRM_Z:
+        return Finding(Code.TOO_LITTLE_LIKENESS, evidence)
+    return Finding(Code.ALIKE, evidence, untested_in_block=block.untested if block else [])
+
+
+def judge(study: Study) -> list[Finding]:
+    """One finding for each section."""
+    rivals, numbers = Rivals(study), range(len(study.sections))
+    panel = Panel(study, rivals, np.ones(len(numbers), bool))
+    weighed = {number: panel.weigh([number]) for number in numbers}
+    findings = _blame(panel, weighed)
+    if findings:
+        # A contradicted section is no witness, for or against.
+        panel = Panel(study, rivals, ~np.isin(numbers, list(findings)))
+        weighed = {number: panel.weigh([number]) for number in numbers if number not in findings}
+
+    for map_number in range(len(study.maps)):
+        remaining = [number for number in weighed if study.sections[number].map == map_number]
+        # Sections that share a fault agree with each other. Only replicates and other blocks can show it.
+        block = panel.weigh(remaining) if len(remaining) > 1 else None
+        for number in remaining:
+            if block is not None and block.beaten:
+                findings[number] = Finding(Code.WHOLE_BLOCK, block)
+            else:
+                findings[number] = _uncontradicted(weighed[number], block)
+    return [findings.get(number, Finding(Code.NO_POSITIONS)) for number in numbers]

@@ -1,0 +1,98 @@
+"""The identity check's findings in words. They are made from the codes and fields of a section's row."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from tmasurv.identity.rivals import AS_DRAWN, Fault, Rival
+from tmasurv.identity.verdicts import Code
+
+SEPARATOR = ";"  # between the entries of a list in one cell
+
+FAULTS = {
+    Fault.TURNED: "a turned or mirrored map",
+    Fault.SHIFTED: "a shifted map",
+    Fault.TURNED_AND_SHIFTED: "a turned and shifted map",
+    Fault.SLID_ROW: "a slid row",
+    Fault.SLID_COLUMN: "a slid column",
+    Fault.REVERSED_ROW: "a reversed row",
+    Fault.OTHER_MAP: "another block's map",
+}
+FINDINGS = {
+    Code.ALIKE: "each patient's cores resemble each other",
+    Code.ODD_ONE_OUT: "it disagrees with {others}{fit}",
+    Code.DISAGREE: "it disagrees with {others}, and the check cannot tell which is wrong{fit}",
+    Code.REPLICATES_PARTED: "the map gives cores that resemble each other to different patients{fit}",
+    Code.WHOLE_BLOCK: "the block's sections agree with each other, but not with the map{fit}",
+    Code.NO_POSITIONS: "its cores have no block or no position",
+    Code.TOO_FEW_CORES: "it has too few usable, distinct cores",
+    Code.NOTHING_TO_COMPARE: "no patient has another core to compare with",
+    Code.TOO_LITTLE_LIKENESS: "the likeness of each patient's cores is too weak to tell",
+    Code.RIVAL_IN_DOUBT: "another assignment may fit better, but the evidence is too weak to tell{fit}",
+}
+
+
+def _listed(words: list[str], conjunction: str) -> str:
+    if len(words) == 1:
+        return words[0]
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def _steps(count: int, unit: str, forwards: str, backwards: str) -> str:
+    plural = "" if abs(count) == 1 else "s"
+    return f"{abs(count)} {unit}{plural} {forwards if count > 0 else backwards}"
+
+
+def rival_in_words(rival: Rival) -> str:
+    steps = []
+    if rival.rows:
+        steps.append(_steps(rival.rows, "row", "down", "up"))
+    if rival.columns:
+        steps.append(_steps(rival.columns, "column", "right", "left"))
+    shift = " and ".join(steps)
+    turn = "" if rival.orientation == AS_DRAWN else f", {rival.orientation}"
+    return {
+        Fault.TURNED: rival.orientation,
+        Fault.SHIFTED: f"shifted by {shift}",
+        Fault.TURNED_AND_SHIFTED: f"{rival.orientation}, shifted by {shift}",
+        Fault.SLID_ROW: f"the row {rival.line} slid by {shift}",
+        Fault.SLID_COLUMN: f"the column {rival.line} slid by {shift}",
+        Fault.REVERSED_ROW: f"the row {rival.line} reversed",
+        Fault.OTHER_MAP: f"the map of block {rival.block}{turn}",
+    }[rival.fault]
+
+
+def section_name(row: Mapping[str, Any]) -> str:
+    if pd.notna(row["slide"]):
+        return f"slide {row['slide']}"
+    name = f"block {row['block']}" if pd.notna(row["block"]) else "the tissue with no block"
+    return f"{name} ({row['stain']})" if pd.notna(row["stain"]) else name
+
+
+def _entries(cell: Any) -> list[str]:
+    return cell.split(SEPARATOR) if pd.notna(cell) and cell else []
+
+
+def _faults(codes: list[str]) -> str:
+    return _listed([FAULTS[Fault(code)] for code in codes], "or")
+
+
+def sentence(row: Mapping[str, Any]) -> str:
+    """One sentence for a row of `Identity.sections`, which may have been read back from a CSV file."""
+    others = _entries(row["disagrees_with"])
+    finding = FINDINGS[Code(row["code"])].format(
+        others=_listed(others, "and") if others else "",
+        fit=f"; the better fit is {row['better_fit']}" if pd.notna(row["better_fit"]) else "",
+    )
+    alone = _entries(row["untested"])
+    shared = [code for code in _entries(row["untested_in_block"]) if code not in alone]
+    limits = []
+    if alone:
+        limits.append(_faults(alone))
+    if shared:
+        limits.append(f"{_faults(shared)} that all the block's sections share")
+    if limits:
+        finding += f"; the check cannot rule out {', nor '.join(limits)}"
+    name = section_name(row)
+    return f"{name[0].upper()}{name[1:]} is {row['verdict']}: {finding}."
