@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
+from tmasurv.identity import chance
 from tmasurv.identity.study import NONE
 from tmasurv.identity.sums import Sum
 
@@ -30,7 +31,7 @@ def _same_donor(donors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 class Replicates:
     def __init__(self, vectors: np.ndarray, cells: np.ndarray, stated: np.ndarray) -> None:
         """`stated` is each core's donor, as the map was laid."""
-        self.stated = stated
+        self.stated, self.cells = stated, cells
         first, second = np.triu_indices(len(vectors), 1)
         # Normal scores of the ranks, so that no one pair can outweigh the rest.
         cosines = (vectors @ vectors.T)[first, second].round(DECIMALS)
@@ -55,7 +56,25 @@ class Replicates:
 
     def as_stated(self) -> Sum:
         counts, totals = self._by_offset(1, *_same_donor(self.stated[None]))
-        return _against_the_rest(counts, totals, self.all_counts, self.all_totals)[0]
+        observed = _against_the_rest(counts, totals, self.all_counts, self.all_totals)[0]
+        return self.beyond_chance(observed, self.stated, only_new=False)
+
+    def beyond_chance(self, observed: Sum, donors: np.ndarray, only_new: bool) -> Sum:
+        """`observed` is the likeness of the pairs that these donors make: of all, or of those that the map lacks."""
+        _, first, second = _same_donor(donors[None])
+        if only_new:
+            new = self.stated[first] != self.stated[second]
+            first, second = first[new], second[new]
+        grid = np.full(self.cells.max(axis=0) + 1, NONE)
+        grid[tuple(self.cells.T)] = np.arange(len(self.cells))
+        partners = chance.shifted_cells(grid, self.cells[second])
+        unrelated = (partners != NONE) & (donors[partners] != donors[first])
+        unrelated &= self.stated[partners] != self.stated[first]
+        # Less the mean at its offset, as the observed pairs' likeness is.
+        means = self.all_totals[0] / np.maximum(self.all_counts[0], 1)
+        likeness = self.likeness[first, partners] - means[self.offset[first, partners]]
+        shifted = Sum(likeness.sum(axis=1, where=unrelated), unrelated.sum(axis=1))
+        return chance.beyond_chance(observed, len(first), shifted)
 
     def changes(self, donors: np.ndarray) -> tuple[Sum, Sum]:
         """For each rival's donors: the likeness of the pairs that it joins, and by how much it beats those it parts."""

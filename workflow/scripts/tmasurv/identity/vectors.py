@@ -6,7 +6,8 @@ import pandas as pd
 COMPONENTS = 128  # principal components kept, so that the time does not grow with the encoder's width
 POWER_ITERATIONS = 2  # of the randomised search for those components
 CORES_FOR_PLANE = 12  # a section with fewer loses only its mean
-CORES_FOR_QUADRATIC = 30
+CORES_FOR_SURFACE = 30  # a section with fewer loses only a plane
+REWEIGHTINGS = 4  # rounds of iteratively reweighted least squares
 ROUNDING = 1e-5  # a feature that varies by less than this share of its size is constant
 
 
@@ -23,23 +24,33 @@ def usable(vectors: np.ndarray) -> np.ndarray:
 
 
 def _trend_terms(cells: np.ndarray) -> list[np.ndarray]:
+    """A smooth surface, and the array's edge, where tissue dries and stains differently."""
     if len(cells) < CORES_FOR_PLANE or np.isnan(cells).all():
         return []
     row, column = np.nan_to_num(cells - np.nanmean(cells, axis=0)).T
-    if len(cells) < CORES_FOR_QUADRATIC:
+    if len(cells) < CORES_FOR_SURFACE:
         return [row, column]
-    return [row, column, row**2, column**2, row * column]
+    edge = np.isin(row, [row.min(), row.max()]) | np.isin(column, [column.min(), column.max()])
+    return [row, column, row**2, column**2, row * column, edge]
 
 
 def standardise(vectors: np.ndarray, cells: np.ndarray, tissue_types: np.ndarray) -> np.ndarray:
-    """One section's vectors, less each tissue type's mean and a smooth trend over `cells` (row and column, or NaN)."""
+    """One section's vectors, less each tissue type's mean and the trend over `cells` (row and column, or NaN).
+
+    The fit is robust. Otherwise one core of glass or ink would bend the trend, and so lend its look to all the rest.
+    """
     vectors = vectors.astype(np.float64)
     means = [tissue_types == tissue_type for tissue_type in np.unique(tissue_types)]
     design = np.column_stack(means + _trend_terms(cells)).astype(np.float64)
-    residuals = vectors - design @ (np.linalg.pinv(design) @ vectors)
-    spread = residuals.std(axis=0)
-    varies = spread > ROUNDING * np.abs(vectors).max(axis=0)
-    return unit_length(np.divide(residuals, spread, out=np.zeros_like(residuals), where=varies))
+    least_spread = ROUNDING * np.abs(vectors).max(axis=0)
+    weights = np.ones((len(vectors), 1))
+    for _ in range(REWEIGHTINGS):
+        residuals = vectors - design @ (np.linalg.pinv(weights * design) @ (weights * vectors))
+        spread = (weights * residuals).std(axis=0)
+        residuals = np.divide(residuals, spread, out=np.zeros_like(residuals), where=spread > least_spread)
+        length = np.maximum(np.linalg.norm(residuals, axis=1, keepdims=True), ROUNDING)
+        weights = np.minimum(np.median(length) / length, 1)
+    return unit_length(residuals)
 
 
 def principal_components(vectors: np.ndarray) -> np.ndarray:

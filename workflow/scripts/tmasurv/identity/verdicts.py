@@ -10,6 +10,7 @@ from tmasurv.identity.rivals import Fault, Rivals
 from tmasurv.identity.study import NONE, Study
 
 CONFIRM_Z = 4.0  # the likeness that confirms a section; chance gives it once in 30,000
+FEW_SECTIONS = 3  # among more, one wrong section does not hide what the others show
 
 
 class Verdict(StrEnum):
@@ -52,6 +53,21 @@ class Finding:
     @property
     def has_better_fit(self) -> bool:
         return self.code not in (Code.ALIKE, Code.NOTHING_TO_COMPARE) and bool(self.evidence and self.evidence.doubted)
+
+
+def _weigh(panel: Panel, number: int) -> Evidence | None:
+    """If two slides were swapped, each is a false witness among the other block's few. So each is left out in turn."""
+    evidence = panel.weigh([number])
+    if evidence is None or evidence.beaten or evidence.likest_map == NONE:
+        return evidence
+    suspects = [other for other, section in enumerate(panel.study.sections) if section.map == evidence.likest_map]
+    if not 1 < len(suspects) <= FEW_SECTIONS:
+        return evidence
+    for suspect in suspects:
+        without = panel.weigh([number], ignoring=(suspect,))
+        if without is not None and without.beaten:
+            return without
+    return evidence
 
 
 def _blame(panel: Panel, weighed: dict[int, Evidence | None]) -> dict[int, Finding]:
@@ -98,13 +114,15 @@ def _uncontradicted(evidence: Evidence | None, block: Evidence | None) -> Findin
 def judge(study: Study) -> list[Finding]:
     """One finding for each section."""
     rivals, numbers = Rivals(study), range(len(study.sections))
-    panel = Panel(study, rivals, np.ones(len(numbers), bool))
-    weighed = {number: panel.weigh([number]) for number in numbers}
-    findings = _blame(panel, weighed)
-    if findings:
-        # A contradicted section is no witness, for or against.
+    findings: dict[int, Finding] = {}
+    while True:
+        # A contradicted section is no witness, for or against, so the rest are weighed again without it.
         panel = Panel(study, rivals, ~np.isin(numbers, list(findings)))
-        weighed = {number: panel.weigh([number]) for number in numbers if number not in findings}
+        weighed = {number: _weigh(panel, number) for number in numbers if number not in findings}
+        blamed = _blame(panel, weighed)
+        if not blamed:
+            break
+        findings |= blamed
 
     for map_number in range(len(study.maps)):
         remaining = [number for number in weighed if study.sections[number].map == map_number]

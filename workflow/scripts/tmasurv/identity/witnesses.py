@@ -1,18 +1,14 @@
 """Evidence from other sections: does each core resemble its donor's tissue there?"""
 
-from itertools import product
-
 import numpy as np
 from scipy.sparse import csr_array
 
+from tmasurv.identity import chance
 from tmasurv.identity.study import NONE, Study
 from tmasurv.identity.sums import Sum
 from tmasurv.identity.vectors import ROUNDING, unit_length
 
 MAX_LIKENESS = 3.5  # standard deviations; so that no one core can outweigh the rest
-NULL_SHIFT = 3  # rows, and columns, by which a map is shifted to see what likeness comes by chance
-MIN_NULL_SHIFTS = 8  # fewer say too little about chance
-MIN_NULL_SHARE = 0.5  # of the cores, which a shift must give to unrelated donors to count
 
 
 def _sums(groups: np.ndarray, vectors: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -67,38 +63,23 @@ class Witnesses:
         return Sum(self.likeness[np.arange(len(places)), places], self.known[places].astype(int))
 
     def beyond_chance(self, places: np.ndarray, counted: np.ndarray) -> Sum:
-        """The counted cores' likeness under one assignment, allowing for cores that are not independent.
-
-        Replicates match or miss together, and so do the cores of a patch or a stripe. The first is calculated.
-        The second shows as likeness that stays, or swings widely, when the map is shifted (a torus translation test).
-        """
+        """The counted cores' likeness under one assignment, allowing for cores that are not independent."""
         counted = counted & self.known[places]
-        plain = self._sum(places, counted)
+        observed = self._sum(places, counted)
         if not counted.any():
-            return plain
+            return observed
         grid = self.study.maps[self.study.place_map[places[counted][0]]].grid
-        null_z = self._shifted_z(grid, places, counted)
-        if len(null_z) < MIN_NULL_SHIFTS:
-            return Sum(np.array(0.0), plain.variance)
-        inflation = max(1.0, self._replicate_inflation(grid, places, counted), null_z.var())
-        total = plain.total - max(0.0, null_z.mean()) * np.sqrt(plain.variance)
-        return Sum(total, plain.variance * inflation)
+        cell_of_place = np.zeros((len(self.known), 2), int)
+        cell_of_place[grid[grid != NONE]] = np.argwhere(grid != NONE)
+        shifted = chance.shifted_cells(grid, cell_of_place[places])
+        donors = self.study.donors_at(shifted)
+        unrelated = (donors != self.study.donors_at(places)) & (donors != self.stated_donors)
+        inflation = self._replicate_inflation(grid, places, counted)
+        return chance.beyond_chance(observed, counted.sum(), self._sum(shifted, counted & unrelated), inflation)
 
     def _replicate_inflation(self, grid: np.ndarray, places: np.ndarray, counted: np.ndarray) -> float:
-        """How much more the sum varies when each donor's cores go to a random place together than one by one."""
+        """Replicates match or miss together. This is how much more the sum varies for it."""
         likeness = self.likeness[counted][:, grid[self.known[grid]]]
         donors = self.study.donors_at(places[counted])
         together = _sums(donors, likeness, np.unique(donors))
         return np.square(together).sum() / max(np.square(likeness).sum(), ROUNDING)
-
-    def _shifted_z(self, grid: np.ndarray, places: np.ndarray, counted: np.ndarray) -> np.ndarray:
-        cell_of_place = np.zeros((len(self.known), 2), int)
-        cell_of_place[grid[grid != NONE]] = np.argwhere(grid != NONE)
-        shifts = np.array(list(product(range(-NULL_SHIFT, NULL_SHIFT + 1), repeat=2)))
-        shifts = np.unique(shifts % grid.shape, axis=0)
-        cells = (cell_of_place[places] + shifts[:, None]) % grid.shape
-        shifted = grid[cells[..., 0], cells[..., 1]]
-        donors = self.study.donors_at(shifted)
-        unrelated = (donors != self.study.donors_at(places)) & (donors != self.stated_donors)
-        null = self._sum(shifted, counted & unrelated)
-        return null.z[null.variance >= MIN_NULL_SHARE * counted.sum()]
