@@ -47,7 +47,7 @@ def _row(finding: Finding, names: list[str]) -> dict[str, Any]:
         return row
     if finding.code != Code.NOTHING_TO_COMPARE:
         row["likeness_z"] = round(evidence.stated_z, 1)
-    if finding.verdict == Verdict.CONFIRMED:
+    if finding.verdict != Verdict.CONTRADICTED:
         row["untested"] = SEPARATOR.join(evidence.untested) or None
         row["untested_in_block"] = SEPARATOR.join(finding.untested_in_block) or None
     if finding.has_better_fit:

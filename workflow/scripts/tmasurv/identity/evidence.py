@@ -7,19 +7,17 @@ import numpy as np
 from scipy.special import ndtri
 
 from tmasurv.identity.replicates import Replicates
-from tmasurv.identity.rivals import Fault, Rival, Rivals
-from tmasurv.identity.study import NONE, Study
-from tmasurv.identity.vectors import unit_length
-from tmasurv.identity.witnesses import Witnesses, expected_tissue
+from tmasurv.identity.rivals import Fault, Rival
+from tmasurv.identity.study import NONE, Study, Tissue
+from tmasurv.identity.sums import Sum
+from tmasurv.identity.witnesses import Witnesses
 
-FALSE_ALARM = 0.005  # bound on the chance that a rival is alike by luck, shared out over a study's sections and rivals
 MIN_CORES = 12  # usable ones; a smaller section is not checked
 MARGIN_Z = 2.5  # by which one assignment must beat another
 DOUBT_Z = 3.5  # likeness that bars a confirmation, though it is too little for an alarm
 HINT_Z = 1.5  # likeness to another block that is worth a second look
-MIN_VOTE_Z = 1.5  # likeness with which another section takes a side, if none shows over twice as much
-SURE_VOTE_Z = 3.5  # likeness with which it always does
-CANDIDATES = 5  # rivals that get the slower, exact test
+CANDIDATES = 5  # rivals that get the slower test against chance
+DECIMALS = 6  # z that agree this far are tied
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,8 @@ class Evidence:
     rival: Rival  # the strongest
     rival_z: float  # the likeness of the cores that it brings together, and the map does not
     beaten: bool  # beyond reasonable doubt
-    doubted: bool
+    doubted: bool  # beaten, or nearly
+    split: bool  # the witnesses bear out both the map and the rival, as when two sections stand against two
     likest_map: int  # the other map whose tissue it resembles most, or NONE
     margins: dict[Fault, float]  # the z by which the best rival of each kind beats the map; negative if it loses
     cells: np.ndarray  # (cores, 2): rows and columns
@@ -45,121 +44,91 @@ class Evidence:
         return [fault for fault, margin in self.margins.items() if margin > -MARGIN_Z]
 
 
-class Panel:
-    """Weighs sections, with all the others that are `trusted` as witnesses."""
+class Comparison:
+    """The tissue on one map, beside what its witnesses show of each place."""
 
-    def __init__(self, study: Study, rivals: Rivals, trusted: np.ndarray) -> None:
-        self.study, self.rivals, self.trusted = study, rivals, trusted
-        self.expected = expected_tissue(study, trusted, np.arange(len(study.place_core)))
+    def __init__(self, study: Study, map_number: int, tissue: Tissue, expected: np.ndarray) -> None:
+        self.study, self.cells = study, tissue.cells
+        self.stated = study.maps[map_number].grid[tuple(tissue.cells.T)]
+        self.stated_donors = study.donors_at(self.stated)
+        self.replicates = Replicates(tissue.vectors, tissue.cells, self.stated_donors)
+        self.witnesses = Witnesses(study, tissue.vectors, self.stated, expected)
 
-    def _tissue(self, numbers: list[int]) -> tuple[np.ndarray, np.ndarray]:
-        """The cells that these sections of one map fill, and each cell's mean vector."""
-        sections = [self.study.sections[number] for number in numbers]
-        grid = self.study.maps[sections[0].map].grid
-        totals = np.zeros((*grid.shape, self.study.vectors.shape[1]), np.float32)
-        for section in sections:
-            totals[tuple(section.cells.T)] += self.study.vectors[section.cores]
-        filled = totals.any(axis=2)
-        return np.argwhere(filled), unit_length(totals[filled])
+    def _by_core(self, places: np.ndarray) -> np.ndarray:
+        likeness = self.replicates.by_core(self.study.donors_at(places)) + self.witnesses.by_core(places)
+        return np.where(likeness.variance > 0, likeness.z, np.nan)
 
-    def _expected_without(self, numbers: list[int]) -> np.ndarray:
-        study, others = self.study, self.trusted.copy()
-        others[numbers] = False
-        own_donors = study.donor[np.isin(study.section, numbers)]
-        affected = np.flatnonzero(np.isin(study.donor[study.place_core], own_donors))
-        expected = self.expected.copy()
-        expected[affected] = expected_tissue(study, others, affected)
-        return expected
+    def _beyond_chance(self, places: np.ndarray, joined: Sum) -> float:
+        """The z of all that one rival brings together. `joined` is the part within the section."""
+        donors = self.study.donors_at(places)
+        within = self.replicates.beyond_chance(joined, donors, only_new=True)
+        return float((within + self.witnesses.beyond_chance(places, donors != self.stated_donors)).z)
 
-    def weigh(self, numbers: list[int], ignoring: tuple[int, ...] = ()) -> Evidence | None:
-        """One section, or several of one map as if they were one. None if there are too few cores."""
-        study, map_number = self.study, self.study.sections[numbers[0]].map
-        if map_number == NONE:
-            return None
-        cells, vectors = self._tissue(numbers)
-        if len(cells) < MIN_CORES:
-            return None
-        stated = study.maps[map_number].grid[tuple(cells.T)]
-        stated_donors = study.donors_at(stated)
-        replicates = Replicates(vectors, cells, stated_donors)
-        witnesses = Witnesses(study, vectors, stated, self._expected_without([*numbers, *ignoring]))
+    def _likest_map(self, rivals: list[Rival], places: np.ndarray, new: Sum, old: Sum) -> int:
+        of_other_map = np.array([rival.fault == Fault.OTHER_MAP for rival in rivals])
+        hints = np.flatnonzero(of_other_map & (new.z >= HINT_Z) & (new.total > old.total))
+        if not len(hints):
+            return NONE
+        likest = hints[new.z[hints].argmax()]
+        return self.study.place_map[places[likest].max()]
 
-        rivals, places = self.rivals.of(map_number, cells)
-        donors = study.donors_at(places)
-        changed = donors != stated_donors
-        joined, replicate_gain = replicates.changes(donors)
-        new, old = witnesses.changes(places)
-        gain = replicate_gain + (new - old)
+    def weigh(self, rivals: list[Rival], places: np.ndarray, false_alarm: float) -> Evidence:
+        """`places` is (rivals, cores). `false_alarm` bounds the chance that any of them wins by luck."""
+        donors = self.study.donors_at(places)
+        joined, replicate_gain = self.replicates.changes(donors)
+        new, old = self.witnesses.changes(places)
+        quick_z, gain_z = (joined + new).z, (replicate_gain + (new - old)).z
+        needed_z = _needed_z(rivals, false_alarm)
+
         # Both must hold: what a rival brings together is alike, and more so than what it parts.
-        contends = (gain.z >= MARGIN_Z) & ((joined + new).z >= DOUBT_Z)
-        needed = self._needed_z(rivals)
+        contends = (quick_z >= DOUBT_Z) & (gain_z >= MARGIN_Z)
+        # The test against chance only lowers a z, so rivals that might still win go first, by their gain.
+        might_win = contends & (quick_z >= needed_z)
+        ranking = np.lexsort((-gain_z.round(DECIMALS), ~contends, ~might_win))
+        changes_a_donor = (donors != self.stated_donors).any(axis=1)
+        ranking = ranking[changes_a_donor[ranking]]
 
-        # The exact z is never above the quick one, so rivals that might still win are tried first.
-        might_win = contends & ((joined + new).z >= needed)
-        ranking = np.lexsort((-gain.z.round(6), ~contends, ~might_win))
-        ranking = ranking[changed.any(axis=1)[ranking]]
-        exact = {}
-        for index in ranking[:CANDIDATES]:
-            if contends[index]:
-                within = replicates.beyond_chance(joined[index], donors[index], only_new=True)
-                exact[index] = float((within + witnesses.beyond_chance(places[index], changed[index])).z)
-        winners = [index for index, z in exact.items() if z >= needed[index]]
-        best = winners[0] if winners else ranking[0]
+        candidates = [index for index in ranking[:CANDIDATES] if contends[index]]
+        tested_z = {index: self._beyond_chance(places[index], joined[index]) for index in candidates}
+        winners = [index for index in candidates if tested_z[index] >= needed_z[index]]
+        doubts = [index for index in candidates if tested_z[index] >= DOUBT_Z]
+        splits = []
+        both_alike = np.flatnonzero((new.z >= needed_z) & (old.z >= needed_z))
+        if len(both_alike):
+            index = both_alike[new.z[both_alike].argmax()]
+            tested_z[index] = self._beyond_chance(places[index], joined[index])
+            if tested_z[index] >= needed_z[index]:
+                splits.append(index)
+        best = [*winners, *splits, *doubts, *ranking][0]
 
         margins: dict[Fault, float] = {}
-        for index in ranking:
+        for index in np.flatnonzero(changes_a_donor):
             fault = rivals[index].fault
-            margins[fault] = max(margins.get(fault, -np.inf), float(gain.z[index]))
+            margins[fault] = max(margins.get(fault, -np.inf), float(gain_z[index]))
 
-        likest_map = NONE
-        of_others = np.flatnonzero([rival.fault == Fault.OTHER_MAP for rival in rivals] & (new.z >= HINT_Z) & (new.total > old.total))
-        if len(of_others):
-            likest_map = study.place_map[places[of_others[new.z[of_others].argmax()]].max()]
-
-        def by_core(assignment: np.ndarray) -> np.ndarray:
-            likeness = replicates.by_core(study.donors_at(assignment)) + witnesses.by_core(assignment)
-            return np.where(likeness.variance > 0, likeness.z, np.nan)
-
+        first, last = self.study.position[self.study.place_core[self.stated[[0, -1]]]]
         return Evidence(
-            stated_z=float((replicates.as_stated() + witnesses.beyond_chance(stated, stated_donors != NONE)).z),
+            stated_z=float((self.replicates.as_stated() + self.witnesses.as_stated()).z),
             rival=rivals[best],
-            rival_z=exact.get(best, float((joined + new).z[best])),
+            rival_z=tested_z.get(best, float(quick_z[best])),
             beaten=bool(winners),
-            doubted=any(z >= DOUBT_Z for z in exact.values()),
-            likest_map=likest_map,
+            doubted=bool(winners or doubts),
+            split=bool(splits),
+            likest_map=self._likest_map(rivals, places, new, old),
             margins={fault: margins[fault] for fault in Fault if fault in margins},
-            cells=cells,
-            corner_positions=tuple(study.position[study.place_core[stated[[0, -1]]]]),
-            stated_places=stated,
+            cells=self.cells,
+            corner_positions=(first, last),
+            stated_places=self.stated,
             rival_places=places[best],
-            stated_likeness=by_core(stated),
-            rival_likeness=by_core(places[best]),
+            stated_likeness=self._by_core(self.stated),
+            rival_likeness=self._by_core(places[best]),
         )
 
-    def _needed_z(self, rivals: list[Rival]) -> np.ndarray:
-        """Bonferroni's bound, with an equal share for each kind of fault however many rivals it has."""
-        # Diagonal shifts are many and rare, so they are a kind apart.
-        kinds = [(rival.fault, rival.rows != 0 and rival.columns != 0) for rival in rivals]
-        counts = Counter(kinds)
-        tests = len(self.study.sections) * len(counts) * np.array([counts[kind] for kind in kinds])
-        return -ndtri(FALSE_ALARM / tests)
 
-    def sides(self, number: int, evidence: Evidence) -> tuple[list[int], list[int]]:
-        """The other sections that bear out this one's assignment, and those that bear out its rival."""
-        study = self.study
-        _, vectors = self._tissue([number])
-        concerned = study.donors_at(np.append(evidence.stated_places, evidence.rival_places))
-        sharing = np.unique(study.section[np.isin(study.donor, concerned[concerned != NONE])])
-        changed = study.donors_at(evidence.rival_places) != study.donors_at(evidence.stated_places)
-        stated_z, rival_z = {}, {}
-        for other in sharing[self.trusted[sharing] & (sharing != number)].tolist():
-            alone = np.arange(len(study.sections)) == other
-            expected = expected_tissue(study, alone, np.arange(len(study.place_core)))
-            witness = Witnesses(study, vectors, evidence.stated_places, expected)
-            stated_z[other] = float(witness.beyond_chance(evidence.stated_places, changed).z)
-            rival_z[other] = float(witness.beyond_chance(evidence.rival_places, changed).z)
-        strongest = max([0.0, *stated_z.values(), *rival_z.values()])
-        needed = np.clip(strongest / 2, MIN_VOTE_Z, SURE_VOTE_Z)
-        for_stated = [other for other, z in stated_z.items() if z >= max(needed, rival_z[other])]
-        for_rival = [other for other, z in rival_z.items() if z >= needed and other not in for_stated]
-        return for_stated, for_rival
+def _needed_z(rivals: list[Rival], false_alarm: float) -> np.ndarray:
+    """Bonferroni's bound, with an equal share for each kind of fault however many rivals it has."""
+    # Diagonal shifts are many and rare, so they are a kind apart.
+    kinds = [(rival.fault, rival.rows != 0 and rival.columns != 0) for rival in rivals]
+    counts = Counter(kinds)
+    tests = len(counts) * np.array([counts[kind] for kind in kinds])
+    return -ndtri(false_alarm / tests)

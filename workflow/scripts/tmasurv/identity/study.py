@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tmasurv.identity.vectors import principal_components, standardise, usable
+from tmasurv.identity.vectors import principal_components, standardise, unit_length, usable
 
 NONE = -1  # no donor, punch, place or map
 SECTION_COLUMNS = ["block", "stain", "slide"]
@@ -34,6 +34,12 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Tissue:
+    cells: np.ndarray  # (cores, 2), row by row
+    vectors: np.ndarray
+
+
+@dataclass(frozen=True)
 class Study:
     # For each row of the table of cores.
     vectors: np.ndarray  # of length 1, or 0 for a core that is no evidence
@@ -50,6 +56,16 @@ class Study:
 
     def donors_at(self, places: np.ndarray) -> np.ndarray:
         return np.where(places == NONE, NONE, self.donor[self.place_core][places])
+
+    def tissue(self, numbers: list[int]) -> Tissue:
+        """The cells that these sections of one map fill, and each cell's mean vector."""
+        sections = [self.sections[number] for number in numbers]
+        grid = self.maps[sections[0].map].grid
+        totals = np.zeros((*grid.shape, self.vectors.shape[1]), np.float32)
+        for section in sections:
+            totals[tuple(section.cells.T)] += self.vectors[section.cores]
+        filled = totals.any(axis=2)
+        return Tissue(np.argwhere(filled), unit_length(totals[filled]))
 
 
 def _numbered(cores: pd.DataFrame, columns: list[str]) -> np.ndarray:

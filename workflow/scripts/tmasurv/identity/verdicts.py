@@ -5,12 +5,10 @@ from enum import StrEnum, auto
 
 import numpy as np
 
-from tmasurv.identity.evidence import Evidence, Panel
+from tmasurv.identity.evidence import Evidence
+from tmasurv.identity.jury import CONFIRM_Z, Jury
 from tmasurv.identity.rivals import Fault, Rivals
-from tmasurv.identity.study import NONE, Study
-
-CONFIRM_Z = 4.0  # the likeness that confirms a section; chance gives it once in 30,000
-FEW_SECTIONS = 3  # among more, one wrong section does not hide what the others show
+from tmasurv.identity.study import Study
 
 
 class Verdict(StrEnum):
@@ -32,6 +30,7 @@ class Code(StrEnum):
     NOTHING_TO_COMPARE = auto()
     TOO_LITTLE_LIKENESS = auto()
     RIVAL_IN_DOUBT = auto()
+    RIVALS_FIT_TOO = auto()
 
 
 CONTRADICTIONS = (Code.ODD_ONE_OUT, Code.DISAGREE, Code.REPLICATES_PARTED, Code.WHOLE_BLOCK)
@@ -52,31 +51,20 @@ class Finding:
 
     @property
     def has_better_fit(self) -> bool:
-        return self.code not in (Code.ALIKE, Code.NOTHING_TO_COMPARE) and bool(self.evidence and self.evidence.doubted)
+        if self.evidence is None or self.code in (Code.ALIKE, Code.NOTHING_TO_COMPARE):
+            return False
+        return self.evidence.doubted or (self.evidence.split and self.code in CONTRADICTIONS)
 
 
-def _weigh(panel: Panel, number: int) -> Evidence | None:
-    """If two slides were swapped, each is a false witness among the other block's few. So each is left out in turn."""
-    evidence = panel.weigh([number])
-    if evidence is None or evidence.beaten or evidence.likest_map == NONE:
-        return evidence
-    suspects = [other for other, section in enumerate(panel.study.sections) if section.map == evidence.likest_map]
-    if not 1 < len(suspects) <= FEW_SECTIONS:
-        return evidence
-    for suspect in suspects:
-        without = panel.weigh([number], ignoring=(suspect,))
-        if without is not None and without.beaten:
-            return without
-    return evidence
-
-
-def _blame(panel: Panel, weighed: dict[int, Evidence | None]) -> dict[int, Finding]:
+def _blame(jury: Jury, weighed: dict[int, Evidence | None]) -> dict[int, Finding]:
     """A wrong section makes a rival fit its right neighbours too, so the sections vote. A tie blames both sides."""
     findings, outvoting = {}, set()
     for number, evidence in weighed.items():
-        if evidence is None or not evidence.beaten:
+        if evidence is None or not (evidence.beaten or evidence.split):
             continue
-        allies, opponents = panel.sides(number, evidence)
+        allies, opponents = jury.vote(number, evidence)
+        if not evidence.beaten and not allies:
+            continue  # the same witness bears out both, so no two sections disagree
         own_side = 1 + len(allies)
         if not allies and not opponents:
             findings[number] = Finding(Code.REPLICATES_PARTED, evidence)
@@ -91,7 +79,7 @@ def _blame(panel: Panel, weighed: dict[int, Evidence | None]) -> dict[int, Findi
     for number, finding in list(findings.items()):
         if finding.code == Code.DISAGREE:
             for other in finding.opponents:
-                if other not in findings and other not in outvoting and panel.study.sections[other].map != NONE:
+                if other not in findings and other not in outvoting and weighed[other] is not None:
                     findings[other] = Finding(Code.DISAGREE, weighed[other], [number])
     return findings
 
@@ -108,6 +96,9 @@ def _uncontradicted(evidence: Evidence | None, block: Evidence | None) -> Findin
         return Finding(Code.RIVAL_IN_DOUBT, block)
     if evidence.stated_z < CONFIRM_Z:
         return Finding(Code.TOO_LITTLE_LIKENESS, evidence)
+    if Fault.TURNED in evidence.untested and Fault.SHIFTED in evidence.untested:
+        # Replicates that lie side by side stay together when the whole map is wrong.
+        return Finding(Code.RIVALS_FIT_TOO, evidence)
     return Finding(Code.ALIKE, evidence, untested_in_block=block.untested if block else [])
 
 
@@ -117,9 +108,9 @@ def judge(study: Study) -> list[Finding]:
     findings: dict[int, Finding] = {}
     while True:
         # A contradicted section is no witness, for or against, so the rest are weighed again without it.
-        panel = Panel(study, rivals, ~np.isin(numbers, list(findings)))
-        weighed = {number: _weigh(panel, number) for number in numbers if number not in findings}
-        blamed = _blame(panel, weighed)
+        jury = Jury(study, rivals, ~np.isin(numbers, list(findings)))
+        weighed = {number: jury.weigh_section(number) for number in numbers if number not in findings}
+        blamed = _blame(jury, weighed)
         if not blamed:
             break
         findings |= blamed
@@ -127,7 +118,7 @@ def judge(study: Study) -> list[Finding]:
     for map_number in range(len(study.maps)):
         remaining = [number for number in weighed if study.sections[number].map == map_number]
         # Sections that share a fault agree with each other. Only replicates and other blocks can show it.
-        block = panel.weigh(remaining) if len(remaining) > 1 else None
+        block = jury.weigh(remaining) if len(remaining) > 1 else None
         for number in remaining:
             if block is not None and block.beaten:
                 findings[number] = Finding(Code.WHOLE_BLOCK, block)

@@ -59,6 +59,9 @@ class Witnesses:
         changed = self.study.donors_at(places) != self.stated_donors
         return self._sum(places, changed), self._sum(self.stated, changed)
 
+    def as_stated(self) -> Sum:
+        return self.beyond_chance(self.stated, self.stated_donors != NONE)
+
     def by_core(self, places: np.ndarray) -> Sum:
         return Sum(self.likeness[np.arange(len(places)), places], self.known[places].astype(int))
 

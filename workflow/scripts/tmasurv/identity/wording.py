@@ -9,6 +9,7 @@ from tmasurv.identity.rivals import AS_DRAWN, Fault, Rival
 from tmasurv.identity.verdicts import Code
 
 SEPARATOR = ";"  # between the entries of a list in one cell
+MAX_LISTED = 3  # kinds of fault that a whole block may share, before they are summed up
 
 FAULTS = {
     Fault.TURNED: "a turned or mirrored map",
@@ -22,14 +23,15 @@ FAULTS = {
 FINDINGS = {
     Code.ALIKE: "each patient's cores resemble each other",
     Code.ODD_ONE_OUT: "it disagrees with {others}{fit}",
-    Code.DISAGREE: "it disagrees with {others}, and the check cannot tell which is wrong{fit}",
+    Code.DISAGREE: "it disagrees with {others}{fit}, and the check cannot tell which is wrong",
     Code.REPLICATES_PARTED: "the map gives cores that resemble each other to different patients{fit}",
     Code.WHOLE_BLOCK: "the block's sections agree with each other, but not with the map{fit}",
     Code.NO_POSITIONS: "its cores have no block or no position",
     Code.TOO_FEW_CORES: "it has too few usable, distinct cores",
     Code.NOTHING_TO_COMPARE: "no patient has another core to compare with",
     Code.TOO_LITTLE_LIKENESS: "the likeness of each patient's cores is too weak to tell",
-    Code.RIVAL_IN_DOUBT: "another assignment may fit better, but the evidence is too weak to tell{fit}",
+    Code.RIVAL_IN_DOUBT: "another assignment may be the right one{fit}, but the evidence is too weak to tell",
+    Code.RIVALS_FIT_TOO: "each patient's cores resemble each other, but a turned or shifted map would fit as well",
 }
 
 
@@ -78,21 +80,26 @@ def _faults(codes: list[str]) -> str:
     return _listed([FAULTS[Fault(code)] for code in codes], "or")
 
 
+def _limits(alone: list[str], in_block: list[str]) -> str:
+    limits = []
+    if alone:
+        limits.append(_faults(alone))
+    shared = [code for code in in_block if code not in alone]
+    if len(shared) > MAX_LISTED:
+        limits.append("a fault that all the block's sections share")
+    elif shared:
+        limits.append(f"{_faults(shared)} in all the block's sections alike")
+    return f"; the check cannot rule out {', nor '.join(limits)}" if limits else ""
+
+
 def sentence(row: Mapping[str, Any]) -> str:
     """One sentence for a row of `Identity.sections`, which may have been read back from a CSV file."""
     others = _entries(row["disagrees_with"])
     finding = FINDINGS[Code(row["code"])].format(
         others=_listed(others, "and") if others else "",
-        fit=f"; the better fit is {row['better_fit']}" if pd.notna(row["better_fit"]) else "",
+        fit=f" (better fit: {row['better_fit']})" if pd.notna(row["better_fit"]) else "",
     )
-    alone = _entries(row["untested"])
-    shared = [code for code in _entries(row["untested_in_block"]) if code not in alone]
-    limits = []
-    if alone:
-        limits.append(_faults(alone))
-    if shared:
-        limits.append(f"{_faults(shared)} that all the block's sections share")
-    if limits:
-        finding += f"; the check cannot rule out {', nor '.join(limits)}"
+    if row["code"] == Code.ALIKE:
+        finding += _limits(_entries(row["untested"]), _entries(row["untested_in_block"]))
     name = section_name(row)
     return f"{name[0].upper()}{name[1:]} is {row['verdict']}: {finding}."
