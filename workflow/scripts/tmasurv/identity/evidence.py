@@ -93,7 +93,7 @@ class Comparison:
         winners = [index for index in candidates if tested_z[index] >= needed_z[index]]
         doubts = [index for index in candidates if tested_z[index] >= DOUBT_Z]
         splits = []
-        both_alike = np.flatnonzero((new.z >= needed_z) & (old.z >= needed_z))
+        both_alike = np.flatnonzero((old.z >= needed_z) & (new.z >= old.z))
         if len(both_alike):
             index = both_alike[new.z[both_alike].argmax()]
             tested_z[index] = self._beyond_chance(places[index], joined[index])
