@@ -26,6 +26,7 @@ LOST = [0.0, 0.1, 0.25]
 GRADIENTS = [0.0, 1.0]  # in each feature's standard deviations between cores
 PATTERNS = ["gradient", "patches", "stripes", "edge", "chequered"]
 FAULTS = ["turned", "shifted", "swapped", "slid_row"]
+PARTS = ["wrong", "right", "no_signal", "speed"]
 CODES = {"swapped": "other_map"}
 
 
@@ -70,10 +71,10 @@ def trial(data: dict[str, np.ndarray], stains: int, wrong: int, fault: str, rng:
 
     everyone, _, width = data[names[0]].shape
     chosen = rng.choice(everyone, 2 * patients, replace=False)
+    kind, shared = "gradient", False
     if fault == "no_signal":
-        pattern = spatial_pattern(cores, rng.choice(PATTERNS), width, rng, shared=rng.random() < 0.5)
-    else:
-        pattern = spatial_pattern(cores, "gradient", width, rng)
+        kind, shared = rng.choice(PATTERNS), rng.random() < 0.5
+    pattern = spatial_pattern(cores, kind, width, rng, shared)
     vectors = np.zeros((len(cores), width))
     for stain in names:
         rows = (cores["stain"] == stain).to_numpy()
@@ -93,6 +94,9 @@ def trial(data: dict[str, np.ndarray], stains: int, wrong: int, fault: str, rng:
         "positions": shape[0] * shape[1],
         "lost": lost,
         "gradient": gradient,
+        "pattern": f"{kind}, {'the same on every slide' if shared else 'its own on each slide'}"
+        if gradient
+        else "none",
         "contradicted": contradicted[0],
         "fault_named": contradicted[0] and first["fit_code"] == code,
         "confirmed_without_caveat": first["verdict"] == "confirmed" and code not in limits,
@@ -129,10 +133,15 @@ def wrong_maps(data: dict[str, np.ndarray], trials: int, seed: int) -> None:
 
 
 def right_maps(data: dict[str, np.ndarray], trials: int, seed: int) -> None:
-    cases = [(stains, 0, fault) for fault in ("none", "no_signal") for stains in (2, 1)]
-    groups = run(data, cases, trials, seed).groupby(["fault", "stains"], sort=False)
+    groups = run(data, [(2, 0, "none"), (1, 0, "none")], trials, seed).groupby("stains", sort=False)
     counts = ["any_alarm", "sections", "sections_contradicted", "sections_confirmed", "cores", "unlike_cores"]
     print(f"Right maps, as counts in {trials} studies each\n{groups[counts].sum().to_string()}")
+
+
+def no_signal(data: dict[str, np.ndarray], trials: int, seed: int) -> None:
+    groups = run(data, [(2, 0, "no_signal"), (1, 0, "no_signal")], trials, seed).groupby("pattern")
+    counts = groups[["any_alarm", "sections", "sections_contradicted", "sections_confirmed"]].sum()
+    print(f"Features that say nothing of the patient, as counts\n{counts.assign(studies=groups.size()).to_string()}")
 
 
 def speed(blocks: int, stains: int, width: int) -> None:
@@ -156,7 +165,7 @@ def speed(blocks: int, stains: int, width: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--parts", nargs="+", choices=["wrong", "right", "speed"], default=["wrong", "right", "speed"])
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--wrong-trials", type=int, default=400)
     parser.add_argument("--right-trials", type=int, default=1500)
     parser.add_argument("--seed", type=int, default=100_000)
@@ -166,6 +175,8 @@ def main() -> None:
         wrong_maps(data, args.wrong_trials, args.seed)
     if "right" in args.parts:
         right_maps(data, args.right_trials, args.seed + 2)
+    if "no_signal" in args.parts:
+        no_signal(data, args.right_trials, args.seed + 3)
     if "speed" in args.parts:
         for blocks, stains in [(9, 3), (80, 3), (240, 1)]:
             speed(blocks, stains, width=1024)

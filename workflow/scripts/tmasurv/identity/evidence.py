@@ -92,6 +92,8 @@ class Comparison:
         tested_z = {index: self._beyond_chance(places[index], joined[index]) for index in candidates}
         winners = [index for index in candidates if tested_z[index] >= needed_z[index]]
         doubts = [index for index in candidates if tested_z[index] >= DOUBT_Z]
+
+        # Where the witnesses are divided, a rival gains little, however well some of them bear it out.
         splits = []
         both_alike = np.flatnonzero((old.z >= needed_z) & (new.z >= old.z))
         if len(both_alike):
@@ -100,11 +102,6 @@ class Comparison:
             if tested_z[index] >= needed_z[index]:
                 splits.append(index)
         best = [*winners, *splits, *doubts, *ranking][0]
-
-        margins: dict[Fault, float] = {}
-        for index in np.flatnonzero(changes_a_donor):
-            fault = rivals[index].fault
-            margins[fault] = max(margins.get(fault, -np.inf), float(gain_z[index]))
 
         first, last = self.study.position[self.study.place_core[self.stated[[0, -1]]]]
         return Evidence(
@@ -115,7 +112,7 @@ class Comparison:
             doubted=bool(winners or doubts),
             split=bool(splits),
             likest_map=self._likest_map(rivals, places, new, old),
-            margins={fault: margins[fault] for fault in Fault if fault in margins},
+            margins=_best_margins(rivals, gain_z, changes_a_donor),
             cells=self.cells,
             corner_positions=(first, last),
             stated_places=self.stated,
@@ -123,6 +120,15 @@ class Comparison:
             stated_likeness=self._by_core(self.stated),
             rival_likeness=self._by_core(places[best]),
         )
+
+
+def _best_margins(rivals: list[Rival], gain_z: np.ndarray, changes_a_donor: np.ndarray) -> dict[Fault, float]:
+    """A rival that changes no donor does no harm, and need not be ruled out."""
+    margins: dict[Fault, float] = {}
+    for index in np.flatnonzero(changes_a_donor):
+        fault = rivals[index].fault
+        margins[fault] = max(margins.get(fault, -np.inf), float(gain_z[index]))
+    return {fault: margins[fault] for fault in Fault if fault in margins}
 
 
 def _needed_z(rivals: list[Rival], false_alarm: float) -> np.ndarray:

@@ -71,7 +71,7 @@ def _draw_legend(figure: Figure, evidence: Evidence) -> None:
         "nothing to compare with": Line2D([], [], color=GREY, marker="o", markerfacecolor="none"),
     }
     if _few_moved(evidence) is not None:
-        marks["moved by the rival"] = Line2D([], [], color="black", marker="s", markerfacecolor="none", markersize=9)
+        marks["moved"] = Line2D([], [], color="black", marker="s", markerfacecolor="none", markersize=9)
     for mark in marks.values():
         mark.set_linestyle("none")
     figure.legend(marks.values(), marks.keys(), loc="lower left", ncols=len(marks), frameon=False, handletextpad=0.1)

@@ -8,7 +8,7 @@ from tmasurv.identity.study import NONE, Study
 from tmasurv.identity.sums import Sum
 from tmasurv.identity.vectors import ROUNDING, unit_length
 
-MAX_LIKENESS = 3.5  # standard deviations; so that no one core can outweigh the rest
+MAX_LIKENESS = 3.5  # standard deviations, so that no one core can outweigh the rest
 
 
 def _sums(groups: np.ndarray, vectors: np.ndarray, wanted: np.ndarray) -> np.ndarray:
