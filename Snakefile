@@ -15,6 +15,7 @@ include: "rules/assign.smk"
 include: "rules/features.smk"
 include: "rules/cache.smk"
 include: "rules/cores.smk"
+include: "rules/identity.smk"
 include: "rules/cohort.smk"
 include: "rules/train.smk"
 include: "rules/evaluate.smk"
@@ -60,6 +61,11 @@ rule stitch:
 rule features:
     input:
         TARGETS.features,
+
+
+rule identity:
+    input:
+        TARGETS.identity,
 
 
 rule evaluate:

@@ -33,7 +33,7 @@ def slide_sheet(slides: dict[str, Path], study: Path) -> str:
     writer.writerow(["slide", "path", "map", "block", "stain", "orientation", "mpp", "corrections"])
     for name, file in slides.items():
         inside = f"./{file.relative_to(study)}" if file.is_relative_to(study) else file
-        writer.writerow([as_text(name), inside, "", "", "", "auto", "", ""])
+        writer.writerow([as_text(name), inside, "", "", "", "", "", ""])
     return sheet.getvalue()
 
 

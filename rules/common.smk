@@ -14,6 +14,7 @@ from tmasurv.launcher.machine import settle_device
 from tmasurv.launcher.run import RECORDS_BEGAN, Launcher, begin_records, memory, network_memory
 from tmasurv.launcher.stop import stopping_on_mistakes
 from tmasurv.plan.core_rules import CoreRules
+from tmasurv.plan.identity_rules import IdentityRules
 from tmasurv.plan.model_rules import ModelRules
 from tmasurv.plan.pixel_rules import PixelRules
 from tmasurv.plan.plan import make_plan
@@ -27,6 +28,7 @@ if workflow.is_main_process:
 
 PIXELS = PixelRules(PLAN)
 CORES = CoreRules(PLAN)
+IDENTITY = IdentityRules(PLAN)
 MODELS = ModelRules(PLAN)
 RESULTS = ResultRules(PLAN)
 TARGETS = Targets(PLAN)

@@ -21,6 +21,7 @@ if PLAN.saved_header:
 
     rule apply_model:
         input:
+            ancient(IDENTITY.before_models),
             bags=f"results/bags/{PLAN.runs[0].features}/.done",
             cores="results/cores.csv",
         output:

@@ -3,6 +3,7 @@
 
 rule train:
     input:
+        ancient(IDENTITY.before_models),  # it must pass, but a new check trains nothing again
         unpack(MODELS.training_inputs),
     output:
         risks=["results/survival/{endpoint}/models/{model}/{features}/{split}.csv"],

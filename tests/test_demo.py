@@ -67,7 +67,7 @@ def test_heatmaps_come_from_the_model_that_tested_each_patient(demo):
 def test_the_report_shows_whole_in_a_browser(demo, tmp_path):
     browser = shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("no Chromium")
     page = (demo / "results/report.html").read_text()
-    sections = ["result", "patients", "slides", "figures", "tables", "heatmaps", "methods", "versions"]
+    sections = ["result", "patients", "identity", "slides", "figures", "tables", "heatmaps", "methods", "versions"]
     assert re.findall(r'<h2 id="(\w+)"', page) == sections and "synthetic" in page
     assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="(.{9})', page))
     # The page itself allows no script, so the count of pictures that decode is taken in a copy.

@@ -24,6 +24,9 @@ properties:
         type: [number, "null"]
         exclusiveMinimum: 0
         default: null
+      orientation:
+        description: How the scans show their maps, for each slide whose `orientation` in the sheet is empty or `auto`.
+        default: auto
       map_columns:
         description: The columns of a long map, where they have other names than the usual ones.
         type: object

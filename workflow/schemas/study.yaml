@@ -20,6 +20,19 @@ properties:
         anyOf:
           - {type: array, minItems: 1, items: {type: [string, number, boolean]}}
           - {const: any}
+  identity:
+    description: The check of each assignment against the tissue.
+    type: object
+    additionalProperties: false
+    default: {}
+    properties:
+      accepted:
+        description: >-
+          The slides that you know to be right, although the tissue contradicts them. For core images and feature
+          files, give the block and the stain, such as `B2 CD8`.
+        type: array
+        items: {type: [string, integer]}
+        default: []
   cache:
     description: The folder that keeps each core's features. Studies may share one.
     type: string

@@ -33,6 +33,7 @@ class TissueSettings:
     kind: KindOfInput | None
     sheet: str | None
     mpp: float | None
+    orientation: str
     maps: MapSettings
 
 
@@ -154,6 +155,7 @@ class Settings:
     tissue: TissueSettings
     cohort: Cohort
     bags: dict[str, dict[str, list[Value] | str]]
+    accepted_sections: list[str]
     splitting: Splitting
     models: list[str] | None
     main_model: str | None

@@ -8,6 +8,7 @@ from tmasurv.cores.table import in_schema, own_column_name
 from tmasurv.errors import Problems
 from tmasurv.inputs.attributes import USUAL_NAMES, stain_key
 from tmasurv.inputs.maps import may_name_stains, read_map
+from tmasurv.inputs.positions import position_indices
 from tmasurv.inputs.rows import FileRow, MapSource, SlideRow
 from tmasurv.inputs.sheets import Sheet
 from tmasurv.inputs.values import value_key
@@ -56,7 +57,11 @@ def listed_on_slides(slides: Mapping[str, SlideRow], maps: Maps) -> pd.DataFrame
 
 
 def listed_in_files(files: list[FileRow]) -> pd.DataFrame:
-    rows = [_columns(row.attributes) | {"core_id": row.path, "patient": row.patient, "path": row.path} for row in files]
+    rows: list[dict] = [
+        _columns(row.attributes) | {"core_id": row.path, "patient": row.patient, "path": row.path} for row in files
+    ]
+    for row in rows:
+        row["map_row"], row["map_column"] = position_indices(row.get("position", ""))
     return _with_one_spelling(in_schema(pd.DataFrame(rows).assign(used=True)))
 
 

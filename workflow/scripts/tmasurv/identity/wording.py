@@ -72,6 +72,15 @@ def section_name(row: Mapping[str, Any]) -> str:
     return f"{name} ({row['stain']})" if pd.notna(row["stain"]) else name
 
 
+def section_label(row: Mapping[str, Any]) -> str:
+    """What the config and the picture's file call it: its slide, or else its block and stain."""
+    return (
+        row["slide"]
+        if pd.notna(row["slide"])
+        else " ".join(row[key] for key in ("block", "stain") if pd.notna(row[key]))
+    )
+
+
 def _entries(cell: Any) -> list[str]:
     return cell.split(SEPARATOR) if pd.notna(cell) and cell else []
 

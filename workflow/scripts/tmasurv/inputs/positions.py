@@ -26,6 +26,16 @@ def split_position(text: str) -> tuple[str, str] | None:
     return (found[1] or found[4] or found[5], found[2] or found[3] or found[6]) if found else None
 
 
+def position_indices(text: str) -> tuple[int, int] | tuple[None, None]:
+    """Row and column of A1, R1C1 or 1-1, from 0. Neither, for a position that is written in another way."""
+    numbers = re.fullmatch(r"(\d+)[\s_.,:/-]+(\d+)", text)
+    parts = numbers.groups() if numbers else split_position(text)
+    if parts is None:
+        return None, None
+    row, column = (int(part) - 1 if part.isdecimal() else letter_index(part) for part in parts)
+    return (row, column) if max(row, column) < MAX_SIDE else (None, None)
+
+
 def position_name(row: str, column: str) -> str:
     """B3 whichever axis has the letters; otherwise row-column."""
     if row.isalpha() and column.isdecimal():

@@ -42,7 +42,7 @@ def read_sheet(tissue: TissueSettings) -> Sheet:
     if tissue.sheet is None:
         return Sheet()
     if tissue.kind == "slides":
-        return Sheet(slides=read_slide_sheet(tissue.sheet, tissue.mpp))
+        return Sheet(slides=read_slide_sheet(tissue.sheet, tissue.mpp, tissue.orientation))
     if tissue.kind == "cores":
         return Sheet(images=_read_file_sheet(tissue.sheet, ["mpp"], tissue.mpp))
     return Sheet(feature_files=_read_file_sheet(tissue.sheet, [], None))
@@ -108,11 +108,11 @@ def _slide_row(cells: dict) -> SlideRow:
     )
 
 
-def read_slide_sheet(path: str, mpp: float | None = None) -> dict[str, SlideRow]:
+def read_slide_sheet(path: str, mpp: float | None = None, orientation: str = "auto") -> dict[str, SlideRow]:
     """Each slide's row, under the name that its result files have."""
     problems = Problems()
     table = _read_listing(path, "slide", SLIDE_COLUMNS, mpp, problems)
-    known = {name_key(name): name for name in ORIENTATION_CHOICES}
+    known = {name_key(name): name for name in ORIENTATION_CHOICES} | {"auto": orientation}
     stated = table["orientation"].map(lambda text: "auto" if pd.isna(text) else text)
     table["orientation"] = stated.map(lambda text: known.get(name_key(text.replace("-", ""))))
     if not (wrong := stated[table["orientation"].isna()]).empty:

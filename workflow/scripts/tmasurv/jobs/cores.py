@@ -63,3 +63,14 @@ class VariablesJob:
 class ExclusionsJob:
     cohort: Cohort
     bags: list[Bag]
+
+
+@dataclass(frozen=True)
+class IdentityJob:
+    encoder: str
+
+
+@dataclass(frozen=True)
+class IdentityStopJob:
+    accepted: list[str]
+    stated_orientations: dict[str, str]  # by slide

@@ -63,7 +63,8 @@ class ReportJob:
     saved_file: str | None
     endpoints: dict[str, str]  # each one's folder
     tables: list[str]
-    slides: dict[str, str]  # each one's picture
+    slides: dict[str, str]  # each one's files in results/assign/, without their ending
+    checks_identity: bool
     heatmaps: dict[str, str]  # each folder's bag
     encoders: dict[str, str]  # a folder of bags from each
     synthetic: bool

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from tmasurv.dearray.counts import closing_lines
 from tmasurv.errors import Problems
 from tmasurv.folders import RESULTS
 from tmasurv.jobs.cores import CheckJob
@@ -94,6 +95,12 @@ class Launcher:
             self._hold_to_this_machine()
 
     def end(self) -> None:
+        self._move_stale_results()
+        tables = {row.slide: f"results/assign/{name}.csv" for name, row in self.plan.sheet.slides.items()}
+        if tables and set(tables.values()) <= set(self._outputs):
+            print(*closing_lines(tables), sep="\n", file=sys.stderr)
+
+    def _move_stale_results(self) -> None:
         model = self.plan.settings.predict.model
         # A study that tries its own saved model on its own patients has not given up its other results.
         if self._only_checks or (model and Path(model).resolve().is_relative_to(RESULTS.resolve())):

@@ -12,6 +12,7 @@ from jsonschema import Draft202012Validator, ValidationError
 
 from tmasurv import settings
 from tmasurv.errors import InputError
+from tmasurv.inputs.sheets import ORIENTATION_CHOICES
 from tmasurv.training import registry
 
 KINDS_OF_INPUT: tuple[settings.KindOfInput, ...] = ("slides", "cores", "features")
@@ -20,11 +21,12 @@ SCHEMAS = Path(__file__).resolve().parents[3] / "schemas"
 
 @cache
 def schema() -> dict[str, Any]:
-    """One schema, from one file for each stage. The choices of model come from the models' own files."""
+    """One schema, from one file for each stage. The choices of model and of orientation come from the code."""
     parts = [yaml.load(path.read_bytes(), yaml.CSafeLoader) for path in sorted(SCHEMAS.glob("*.yaml"))]
     properties = {key: rule for part in parts for key, rule in part["properties"].items()}
     image_models = [model.name for model in registry.all_specs() if model.needs == "image"]
     properties["models"]["items"]["enum"] = [model.name for model in registry.all_specs()]
+    properties["cohort"]["properties"]["orientation"]["enum"] = list(ORIENTATION_CHOICES)
     properties["main_model"]["enum"] = image_models
     properties["combined"]["properties"]["image_model"]["enum"] = image_models
     return {"type": "object", "properties": properties, "additionalProperties": False, "required": ["cohort"]}
@@ -114,7 +116,7 @@ def _tissue(cohort: dict[str, Any]) -> settings.TissueSettings:
         skipped_letters=cohort.pop("map_skipped_letters"),
     )
     kind, sheet = next(iter(sheets.items()), (None, None))
-    return settings.TissueSettings(kind, sheet, cohort.pop("mpp"), maps)
+    return settings.TissueSettings(kind, sheet, cohort.pop("mpp"), cohort.pop("orientation"), maps)
 
 
 def read_settings(user_config: dict[str, Any]) -> settings.Settings:
@@ -129,6 +131,7 @@ def read_settings(user_config: dict[str, Any]) -> settings.Settings:
         tissue=tissue,
         cohort=settings.Cohort(**cohort, has_tissue=tissue.kind is not None, has_blocks=tissue.kind == "slides"),
         bags=config["bags"],
+        accepted_sections=[str(name) for name in config["identity"]["accepted"]],
         splitting=settings.Splitting(config["folds"], config["holdout"], config["repeats"], config["seed"]),
         models=config.get("models"),
         main_model=config.get("main_model"),

@@ -7,6 +7,7 @@ from tmasurv import __version__
 from tmasurv.folders import DONE
 from tmasurv.inputs.clinical import horizon
 from tmasurv.jobs import results as jobs
+from tmasurv.plan.identity_rules import IdentityRules
 from tmasurv.plan.model_rules import ModelRules, model_folder
 from tmasurv.plan.plan import Plan, Wildcards
 from tmasurv.plan.runs import USUAL_CLINICAL_MODEL, encoder_of
@@ -96,8 +97,8 @@ class ResultRules:
         }
 
     @property
-    def _slide_pictures(self) -> dict[str, str]:
-        return {row.slide: f"results/assign/{name}.png" for name, row in self.plan.sheet.slides.items()}
+    def _slide_files(self) -> dict[str, str]:
+        return {row.slide: f"results/assign/{name}" for name, row in self.plan.sheet.slides.items()}
 
     @property
     def _bags_of_encoders(self) -> dict[str, str]:
@@ -107,7 +108,10 @@ class ResultRules:
     @property
     def report_inputs(self) -> list[str]:
         folders = [*self.heatmap_folders, *self._bags_of_encoders.values()]
-        files = [*self.evaluations, *(f"{folder}/{DONE}" for folder in folders), *self._slide_pictures.values()]
+        files = [*self.evaluations, *(f"{folder}/{DONE}" for folder in folders)]
+        if self.plan.image_runs:
+            files += IdentityRules(self.plan).verdicts + IdentityRules(self.plan).passed
+            files += [f"{stem}.{ending}" for stem in self._slide_files.values() for ending in ("csv", "png")]
         if self.plan.settings.cohort.endpoints:
             files.append("results/exclusions.csv")
         if self.plan.saved_header:
@@ -132,7 +136,8 @@ class ResultRules:
             saved_file=settings.predict.model,
             endpoints=self.endpoint_folders,
             tables=self.table_names,
-            slides=self._slide_pictures,
+            slides=self._slide_files if plan.image_runs else {},
+            checks_identity=bool(plan.image_runs),
             heatmaps=self.heatmap_folders,
             encoders=self._bags_of_encoders,
             synthetic=plan.synthetic,

@@ -11,6 +11,7 @@ from tmasurv.folders import DONE
 from tmasurv.inputs.encoders import DESCRIPTORS
 from tmasurv.jobs.results import ModelRun
 from tmasurv.plan.core_rules import CoreRules
+from tmasurv.plan.identity_rules import IdentityRules
 from tmasurv.plan.model_rules import ModelRules, model_folder
 from tmasurv.plan.pixel_rules import PixelRules
 from tmasurv.plan.plan import Plan, Wildcards
@@ -45,7 +46,8 @@ class Targets:
 
     @property
     def assign(self) -> list[str]:
-        return self._always + CoreRules(self.plan).assigned
+        """With the pictures of `detect`, from which a correction's coordinates are read."""
+        return self.detect + CoreRules(self.plan).assigned
 
     @property
     def stitch(self) -> list[str]:
@@ -57,8 +59,13 @@ class Targets:
         return self._always + PixelRules(self.plan).feature_files(self.plan.settings.encoders)
 
     @property
+    def identity(self) -> list[str]:
+        rules = IdentityRules(self.plan)
+        return self._always + rules.verdicts + rules.passed
+
+    @property
     def evaluate(self) -> list[str]:
-        results, files = ResultRules(self.plan), list(self._always)
+        results, files = ResultRules(self.plan), self._always + IdentityRules(self.plan).before_models
         if self.plan.saved_header:
             files.append("results/predict/predictions.csv")
         if results.endpoint_folders:

@@ -29,7 +29,9 @@ def study_sheet(settings: Settings) -> Sheet:
     slides = {}
     for row in demo.demo_sheet(drawn):
         name, source = row["slide"], MapSource(f"{demo.FOLDER}/{row['map']}")
-        planned = SlideRow(name, f"{demo.FOLDER}/{row['path']}", settings.tissue.mpp, source, block=name)
+        planned = SlideRow(
+            name, f"{demo.FOLDER}/{row['path']}", settings.tissue.mpp, source, settings.tissue.orientation, block=name
+        )
         slides[name] = written.get(name, planned)
     return Sheet(slides=slides)
 

@@ -15,10 +15,10 @@ from tmasurv.report.methods import methods, provenance
 from tmasurv.report.pictures import MAX_BYTES, Picture, embed
 from tmasurv.report.sentences import bag_comparison, result_sentences, result_warnings
 from tmasurv.report.tables import as_text, result_tables
+from tmasurv.report.tissue import describe_tissue
 from tmasurv.tables import read_result
 
 CAPTIONS = Path(__file__).resolve().parents[3] / "captions"
-SLIDES_BYTES = 8_000_000  # for all slides together
 HEATMAPS_AT_EACH_END = 2
 
 
@@ -79,8 +79,7 @@ def render(job: ReportJob) -> str:
                 listed = exclusions[(exclusions.kind == "patient") & (exclusions.endpoint.fillna(name) == name)].patient
                 seen = int((predictions.seen_in_training & ~predictions.patient.isin(listed)).sum())
             page["endpoints"].append(_endpoint(name, Path(folder), job, exclusions, seen))
-    share = min(MAX_BYTES, SLIDES_BYTES // max(1, len(job.slides)))
-    page["slides"] = [embed(Path(path), name, share) for name, path in job.slides.items()]
+    page |= describe_tissue(job)
     page["heatmaps"] = [_heatmaps(Path(folder), bag) for folder, bag in job.heatmaps.items()]
     page |= {"methods": methods(job, encoders), "provenance": provenance(job, encoders)}
     environment = Environment(
