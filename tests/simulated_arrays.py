@@ -82,7 +82,8 @@ def warp(rng):
     return distort
 
 
-def random_array(seed):
+def random_array(seed, most_lost=None):
+    """Up to 45% of the positions are empty, or else up to `most_lost` of the cores are lost one by one."""
     rng = np.random.default_rng(seed)
     shape = rng.integers(5, [15, 21])
     picture = np.full(shape, "#")
@@ -93,7 +94,8 @@ def random_array(seed):
     if style in ("scattered", "both"):
         picture[rng.random(shape) < rng.uniform(0.04, 0.15)] = "."
     picture[(rng.random(shape) < 0.03) & (picture == "#")] = "c"
-    kept = (picture != ".") & (rng.random(shape) > rng.uniform(0, 0.45 - (picture == ".").mean().clip(max=0.4)))
+    most_lost = most_lost or 0.45 - (picture == ".").mean().clip(max=0.4)
+    kept = (picture != ".") & (rng.random(shape) > rng.uniform(0, most_lost))
     if rng.random() < 0.2:
         picture[rng.random(shape) < 0.05] = "?"
 

@@ -21,6 +21,7 @@ class Reason(StrEnum):
     BESIDE_STRAY = auto()
     TOO_WIDE = auto()
     DOUBTFUL = auto()
+    MAY_HAVE_MOVED = auto()
     # From the user's corrections.
     DROPPED = auto()
     POSITION_PINNED = auto()
@@ -58,6 +59,7 @@ WORDING = {
     Reason.BESIDE_STRAY: "out of place, and so is a neighbour",
     Reason.TOO_WIDE: "wide enough to hold a neighbour",
     Reason.DOUBTFUL: "doubtful core, not clearly on its position",
+    Reason.MAY_HAVE_MOVED: "may have slid here from a neighbouring position",
     Reason.DROPPED: "dropped in the corrections",
     Reason.POSITION_PINNED: "another core is pinned to {}",
     Reason.NOT_IN_QUPATH_GRID: "not present in the QuPath grid",

@@ -7,18 +7,20 @@ from dataclasses import replace
 import numpy as np
 
 from tmasurv.dearray.candidates import Candidate
-from tmasurv.dearray.decide import FEW, Match, objection
+from tmasurv.dearray.decide import Match, objection
+from tmasurv.dearray.fit import FEW
 from tmasurv.dearray.lines import OFF_MAP
 
 MOST_CHOICES = 8
 
 
 def choices(match: Match) -> list[Candidate]:
-    """The plausible candidates that differ in more than a few cores, and any better one that the sheet rules out."""
-    first_of_each = {candidate.orientation: candidate for candidate in reversed(match.plausible)}
+    """The plausible candidates that differ in more than a few cores, and a far better one that the sheet rules out."""
+    first_of_each = {candidate.orientation: candidate for candidate in reversed(match.fit.plausible)}
     found: list[tuple[Candidate, np.ndarray]] = []
-    for candidate in [match.best, match.candidates[0], *reversed(first_of_each.values()), *match.plausible]:
-        cells = candidate.cells(match.crossings)
+    better = [match.fit.candidates[0]] if match.contradicts_orientation else []
+    for candidate in [match.best, *better, *reversed(first_of_each.values()), *match.fit.plausible]:
+        cells = candidate.cells(match.fit.crossings)
         if all((cells != other).mean() > FEW for _, other in found):
             found.append((candidate, cells))
     return [candidate for candidate, _ in found]
@@ -26,21 +28,21 @@ def choices(match: Match) -> list[Candidate]:
 
 def _pin_lines(match: Match, candidate: Candidate) -> list[str]:
     """The four corners, which fix the orientation and the sectors' offsets, and a core against each rival left."""
-    cells = candidate.cells(match.crossings)
-    differing = np.array([other.cells(match.crossings) != cells for other in match.plausible])
+    cells = candidate.cells(match.fit.crossings)
+    differing = np.array([other.cells(match.fit.crossings) != cells for other in match.fit.plausible])
     is_rival = differing.mean(axis=1) > FEW
     # The user is not shown the fits that differ in a few cores, so cannot vouch for those.
-    usable = (cells != OFF_MAP) & (match.kinds.ravel()[cells] != "blank") & ~differing[~is_rival].any(axis=0)
+    usable = (cells != OFF_MAP) & (match.fit.kinds.ravel()[cells] != "blank") & ~differing[~is_rival].any(axis=0)
     if not usable.any():
         return []
-    pinned = match.pins != OFF_MAP
-    outward = match.crossings @ [[-1, 1, -1, 1], [-1, -1, 1, 1]]
+    pinned = match.fit.pins != OFF_MAP
+    outward = match.fit.crossings @ [[-1, 1, -1, 1], [-1, -1, 1, 1]]
     pinned[np.flatnonzero(usable)[outward[usable].argmax(axis=0)]] = True
     for rival in differing[is_rival] & usable:
         if not (rival & pinned).any():
             pinned[np.flatnonzero(rival)[:1]] = True
-    new = pinned & (match.pins == OFF_MAP)
-    names, centres = match.positions.position[cells[new]], match.centres[match.evidence][new]
+    new = pinned & (match.fit.pins == OFF_MAP)
+    names, centres = match.positions.position[cells[new]], match.cores[["x", "y"]].to_numpy()[match.fit.evidence][new]
     return [_csv_line("pin", name, round(x), round(y)) for name, (x, y) in zip(names, centres, strict=True)]
 
 

@@ -51,19 +51,19 @@ def assign_cores(match: Match, candidate: Candidate, dropped: pd.DataFrame, on_t
 
     `dropped` has the cores that the user took out before the fit, each with their `reason_detail`.
     """
-    places = candidate.places(match.lattice)
-    verdicts = _judge(match, candidate, places, match.disputed & (not on_trial))
+    places = candidate.places(match.fit.lattice)
+    verdicts = _judge(match, candidate, places, on_trial)
     if len(dropped):
         verdicts += _place_dropped(match, candidate, dropped, taken={verdict.cell for verdict in verdicts})
-    x, y = match.lattice.to_pixels(places).round(1).T
+    x, y = match.fit.lattice.to_pixels(places).round(1).T
     cores = pd.concat([match.cores, dropped]) if len(dropped) else match.cores
     return tabulate(cores, verdicts, match.positions.assign(x=x, y=y), f"orientation {candidate.orientation}")
 
 
 def _place_dropped(match: Match, candidate: Candidate, dropped: pd.DataFrame, taken: set[int]) -> list[Verdict]:
     """A dropped core keeps the position that it lies on, unless another core has it. Then it was a stray."""
-    crossings, distance = match.lattice.locate(dropped[["x", "y"]].to_numpy())
-    cells = np.where(distance <= match.lattice.tolerance, candidate.cells(crossings), OFF_MAP)
+    crossings, distance = match.fit.lattice.locate(dropped[["x", "y"]].to_numpy())
+    cells = np.where(distance <= match.fit.lattice.tolerance, candidate.cells(crossings), OFF_MAP)
     verdicts = []
     for cell, detail in zip(cells, dropped.reason_detail, strict=True):
         verdicts.append(Verdict(OFF_MAP if cell in taken else cell, Reason.DROPPED, detail))
@@ -71,15 +71,19 @@ def _place_dropped(match: Match, candidate: Candidate, dropped: pd.DataFrame, ta
     return verdicts
 
 
-def _judge(match: Match, candidate: Candidate, places: np.ndarray, disputed: np.ndarray) -> list[Verdict]:
-    lattice, cores, pins = match.lattice, match.cores, match.cores.pin.to_numpy()
-    crossings, distance = lattice.locate(match.centres)
+def _judge(match: Match, candidate: Candidate, places: np.ndarray, on_trial: bool) -> list[Verdict]:
+    lattice, cores, pins = match.fit.lattice, match.cores, match.cores.pin.to_numpy()
+    crossings, distance = lattice.locate(match.fit.centres)
     on_lattice = distance <= lattice.tolerance
     cells = np.where(pins != OFF_MAP, pins, np.where(on_lattice, candidate.cells(crossings), OFF_MAP))
     empty = np.setdiff1d(np.flatnonzero(match.positions.kind == "patient"), cells)
-    straight = lattice.straighten(match.centres)
+    straight = lattice.straighten(match.fit.centres)
     to_empty = cdist(straight, places[empty])
-    beside_stray = (cdist(straight, straight[match.trusted & ~on_lattice]) < NEIGHBOUR).any(axis=1)
+    beside_stray = (cdist(straight, straight[match.fit.trusted & ~on_lattice]) < NEIGHBOUR).any(axis=1)
+
+    disputed, may_have_moved = match.disputed, match.repair.in_doubt | match.repair.contested
+    if on_trial:
+        disputed = may_have_moved = np.zeros(len(cores), bool)
 
     def judge(core: int, cell: int) -> Verdict:
         if pins[core] != OFF_MAP:
@@ -93,6 +97,7 @@ def _judge(match: Match, candidate: Candidate, places: np.ndarray, disputed: np.
         doubts = {
             Reason.SEVERAL_FITS: disputed[core],
             Reason.SHARED_POSITION: (cells == cell).sum() > 1,
+            Reason.MAY_HAVE_MOVED: may_have_moved[core],
             Reason.BESIDE_STRAY: beside_stray[core] and distance[core] > CLEARLY_ON,
             Reason.TOO_WIDE: cores.radius.iloc[core] > WIDEST * lattice.pitch,
             Reason.DOUBTFUL: cores.doubtful.iloc[core] and distance[core] > CLEARLY_ON,

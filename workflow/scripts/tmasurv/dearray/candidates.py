@@ -5,13 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from tmasurv.dearray.lattice import SECTOR_GAP, Lattice
-from tmasurv.dearray.lines import MARKER, OFF_MAP, TISSUE_ON_BLANK, UNDRAWN_GAP, core_score, pair_lines
+from tmasurv.dearray.lines import MARKER, OFF_MAP, TISSUE_ON_BLANK, core_score, pair_lines
 from tmasurv.inputs.orientations import ORIENTATIONS, as_scanned
 
 CLEAR = float(np.log(1000))  # the lead that makes one candidate clearly better than another
 PIN = 2.2 * CLEAR  # enough to turn the worst plausible candidate into the only one
 LOSS_RANGE = (0.05, 0.45)
+UNDRAWN_GAP, GAP_IF_MAP_OMITS_GAPS = 0.001, 0.1  # chances, between any two lines
 WIDE_GAP = 2.5  # pitches; a gap is likelier than two lost lines side by side
+
+
+@dataclass(frozen=True)
+class Rates:
+    """The chances that differ from slide to slide."""
+
+    loss: float  # of any one core
+    undrawn_gap: float  # between any two lines
 
 
 @dataclass(frozen=True)
@@ -27,9 +36,13 @@ class Candidate:
         column, row = self.lines[0][crossings[:, 0]], self.lines[1][crossings[:, 1]]
         return np.where((column == OFF_MAP) | (row == OFF_MAP), OFF_MAP, self.grid[row, column])
 
+    def line_places(self, lattice: Lattice) -> list[np.ndarray]:
+        """Where the grid's columns and its rows should lie, in straight coordinates."""
+        return [_fill_in(lattice.lines[axis], self.lines[axis], self.grid.shape[1 - axis]) for axis in (0, 1)]
+
     def places(self, lattice: Lattice) -> np.ndarray:
         """Where each cell should lie, in straight coordinates."""
-        across, down = (_fill_in(lattice.lines[axis], self.lines[axis], self.grid.shape[1 - axis]) for axis in (0, 1))
+        across, down = self.line_places(lattice)
         return np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)[np.argsort(self.grid.ravel())]
 
 
@@ -39,17 +52,29 @@ def _fill_in(places: np.ndarray, lines: np.ndarray, count: int) -> np.ndarray:
     return every + np.interp(every, lines[paired], (places - lines)[paired])
 
 
-def weigh_candidates(lattice: Lattice, crossings: np.ndarray, pins: np.ndarray, blank: np.ndarray) -> list[Candidate]:
+def estimate_rates(lattice: Lattice, crossings: np.ndarray, blank: np.ndarray) -> Rates:
+    occupied, counts = _occupancy(lattice, crossings)
+    undrawn_gap = GAP_IF_MAP_OMITS_GAPS if _omits_gaps(lattice, counts, blank) else UNDRAWN_GAP
+    return Rates(_loss_rate(occupied, blank), undrawn_gap)
+
+
+def _occupancy(lattice: Lattice, crossings: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+    """1 at each (row, column) that has a core, and the number of cores in each column and in each row."""
+    occupied = np.zeros((len(lattice.lines[1]), len(lattice.lines[0])))
+    occupied[crossings[:, 1], crossings[:, 0]] = 1
+    return occupied, [np.maximum(occupied.sum(axis=axis), 1) for axis in (0, 1)]
+
+
+def weigh_candidates(
+    lattice: Lattice, crossings: np.ndarray, pins: np.ndarray, blank: np.ndarray, rates: Rates
+) -> list[Candidate]:
     """Best first: in each orientation, those that its best does not clearly beat.
 
     `crossings` are the (column, row) of the cores that count as evidence, and `pins` their cells or OFF_MAP.
     An unknown position is not `blank`. It is weighed like a filled one, so it favours no candidate.
     """
-    occupied = np.zeros((len(lattice.lines[1]), len(lattice.lines[0])))
-    occupied[crossings[:, 1], crossings[:, 0]] = 1
-    counts = [np.maximum(occupied.sum(axis=axis), 1) for axis in (0, 1)]
-    loss = _loss_rate(occupied, blank)
-    undrawn = UNDRAWN_GAP[_omits_gaps(lattice, counts, blank)]
+    occupied, counts = _occupancy(lattice, crossings)
+    loss, undrawn = rates.loss, rates.undrawn_gap
     is_pinned = pins != OFF_MAP
 
     candidates = []

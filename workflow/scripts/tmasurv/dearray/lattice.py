@@ -5,13 +5,22 @@ row and each column is one number. Lines may lie any distance apart: what a gap 
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
+
+class Bend(NamedTuple):
+    """A smooth distortion: how far it moves cores, and over what distance it changes."""
+
+    size: float
+    reach: float
+
+
 # Lengths are in pitches.
 JITTER = 0.08  # a core's scatter about its place
-BENDS = ((0.8, 14.0), (0.08, 3.0))  # size and reach of the section's bowing, and of its local folds
+BOWING, FOLDS = Bend(0.8, 14.0), Bend(0.08, 3.0)
 SHEAR = 0.05
 # Two ways to fit, as each round's reach along a line and how supple the field is. Neighbours first follows a bowed
 # line without jumping; stiff first is not led astray on a sparse, rough slide.
@@ -49,12 +58,12 @@ class Lattice:
 
     def straighten(self, pixels: np.ndarray) -> np.ndarray:
         points = pixels @ self.upright
-        return points - _covariance(points, self.anchors) @ self.weights
+        return points - bending_covariance(points, self.anchors) @ self.weights
 
     def to_pixels(self, straight: np.ndarray) -> np.ndarray:
         points = straight
         for _ in range(6):
-            points = straight + _covariance(points, self.anchors) @ self.weights
+            points = straight + bending_covariance(points, self.anchors) @ self.weights
         return points @ np.linalg.inv(self.upright)
 
     def locate(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -65,7 +74,7 @@ class Lattice:
 def fit_lattice(centres: np.ndarray, diameter: float) -> Lattice:
     upright = _upright(centres, diameter)
     points = centres @ upright
-    covariance = _covariance(points, points)
+    covariance = bending_covariance(points, points)
     weights = np.column_stack([_fit_field(points[:, axis], points[:, 1 - axis], covariance) for axis in (0, 1)])
     straight = points - covariance @ weights
     lines = _find_lines(straight[:, 0]), _find_lines(straight[:, 1])
@@ -100,11 +109,11 @@ def _pitch(along: np.ndarray, aside: np.ndarray, nearest: float) -> float:
     return float(np.median(ahead[ahead <= 1.3 * np.quantile(ahead, 0.25, method="lower")]))
 
 
-def _covariance(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+def bending_covariance(points: np.ndarray, anchors: np.ndarray, bends: tuple[Bend, ...] = (BOWING, FOLDS)) -> np.ndarray:
     """The field's Gaussian-process prior: a shear, and Matern 5/2 terms for the bends."""
     middle, distance = np.median(anchors, axis=0), cdist(points, anchors)
     covariance = SHEAR**2 * (points - middle) @ (anchors - middle).T
-    for size, reach in BENDS:
+    for size, reach in bends:
         scaled = np.sqrt(5) * distance / reach
         covariance += size**2 * (1 + scaled + scaled**2 / 3) * np.exp(-scaled)
     return covariance

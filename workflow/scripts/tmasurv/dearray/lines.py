@@ -12,7 +12,6 @@ TISSUE_ON_BLANK = 0.02  # so that one core never decides: labs leave their marke
 MARKER_LINE, MARKER = 0.015, 0.1  # a line that the map lacks, and each core of it
 INNER_STRAY = 0.02
 TORN_LINE = 0.03  # a line that has lost cores wholesale
-UNDRAWN_GAP = {False: 0.001, True: 0.1}  # at any one step; by whether the slide shows that its map omits gaps
 
 
 def core_score(loss: float) -> float:

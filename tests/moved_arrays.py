@@ -1,0 +1,109 @@
+"""Arrays in which a piece of the section has slid or turned. Points are x + iy, in pitches, as the map is drawn."""
+
+from dataclasses import replace
+
+import numpy as np
+
+MOVES = ("row or column", "part of one", "neighbouring lines", "two apart", "sector", "torn off", "turned")
+SHORTEST, LONGEST = 0.3, 0.95
+SECTOR_GAP = 1.25
+ON_A_POSITION = 0.15
+
+
+def block_points(array):
+    """Where each cell lies in the block."""
+    rows, columns = array.places
+    return (columns + 1j * rows[:, None]).ravel()
+
+
+def moved(array, shifts):
+    """`shifts` has a value for each cell. The cores note theirs in `shift`, and markers stay where they are."""
+    cores = array.cores
+    on_map = cores[cores.cell >= 0]
+    points = block_points(array)[on_map.cell]
+    design = np.column_stack([points.real, points.imag, np.ones(len(points))])
+    to_pixels = np.linalg.lstsq(design, on_map[["x", "y"]].to_numpy(), rcond=None)[0][:2]
+    shift = np.where(cores.cell >= 0, np.ravel(shifts)[cores.cell], 0).astype(complex)
+    dx, dy = (np.column_stack([shift.real, shift.imag]) @ to_pixels).T
+    return replace(array, cores=cores.assign(x=cores.x + dx, y=cores.y + dy, shift=shift))
+
+
+def slid(array, where, shift):
+    """`where` indexes the map's rows and columns."""
+    shifts = np.zeros(array.picture.shape, complex)
+    shifts[where] = shift
+    return moved(array, shifts)
+
+
+def random_move(array, kind, rng):
+    """At least two cores move, and at most half of them."""
+    has_core = np.isin(np.arange(array.picture.size), array.cores.cell)
+    while True:
+        shifts = np.zeros(array.picture.size, complex)
+        shifts[has_core] = _random_shifts(block_points(array)[has_core], kind, rng)
+        if 2 <= np.count_nonzero(shifts) <= has_core.sum() / 2:
+            return moved(array, shifts)
+
+
+def _random_shifts(points, kind, rng):
+    # Rows and columns, and the two ends of each, take turns at being "along x, towards the right".
+    frame = 1j ** rng.integers(4)
+    points = points / frame
+    x, y = points.real.round(6), points.imag.round(6)
+    rows, columns = np.unique(y), np.unique(x)
+    length = rng.uniform(SHORTEST, LONGEST)
+    if kind == "row or column":
+        shifts = np.where(y == rng.choice(rows), length, 0)
+    elif kind == "part of one":
+        shifts = np.where((y == rng.choice(rows)) & (x >= rng.choice(columns[1:])), length * rng.choice([1, 1, -1]), 0)
+    elif kind == "neighbouring lines":
+        first = rng.integers(len(rows) - 1)
+        shifts = np.where(np.isin(y, rows[first : first + rng.integers(2, 5)]), length, 0)
+    elif kind == "two apart":
+        one, other = rng.choice(rows, 2, replace=False)
+        shifts = np.select([y == one, y == other], [length, rng.choice([-1, 1]) * rng.uniform(SHORTEST, LONGEST)])
+    elif kind == "sector":
+        shifts = _sector_shifts(x, y, length, rng)
+    else:
+        shifts = _tear_shifts(points, length, kind == "turned", rng)
+    return shifts * frame
+
+
+def _sector_shifts(x, y, length, rng):
+    """A sector moves in any direction. An array that has no sectors loses a corner, which moves outwards."""
+    across, down = (_sector_numbers(values) for values in (x, y))
+    if across.any() or down.any():
+        core = rng.integers(len(x))
+        piece, direction = (across == across[core]) & (down == down[core]), rng.uniform(0, 2 * np.pi)
+        if piece.mean() <= 0.5:
+            return np.where(piece, length * np.exp(1j * direction), 0)
+    piece = (x >= rng.choice(x)) & (y >= rng.choice(y))
+    return np.where(piece, length * np.exp(1j * rng.uniform(0, np.pi / 2)), 0)
+
+
+def _sector_numbers(values):
+    lines, line_of = np.unique(values, return_inverse=True)
+    return np.cumsum(np.diff(lines, prepend=lines[0]) > SECTOR_GAP)[line_of]
+
+
+def _tear_shifts(points, length, turns, rng):
+    """Beyond a straight tear, the piece moves along the tear or away from it, or swings open about one end of it."""
+    outwards = np.exp(1j * rng.choice([0, rng.uniform(0, np.pi / 2)]))
+    depth, along = (points / outwards).real.round(6), (points / outwards).imag
+    tear = np.quantile(depth, rng.uniform(0.5, 0.95))
+    piece = depth > tear
+    if not turns or not piece.any():
+        return np.where(piece, length * outwards * np.exp(1j * rng.uniform(-np.pi / 2, np.pi / 2)), 0)
+    end, sense = (along[piece].min(), -1) if rng.random() < 0.5 else (along[piece].max(), 1)
+    arms = np.where(piece, points - (tear + 1j * end) * outwards, 0)
+    return arms * (np.exp(1j * sense * length / abs(arms).max()) - 1)
+
+
+def distance_from_positions(array):
+    """For each core that moved, how far the move left it from a filled position that no unmoved core holds."""
+    cores = array.cores[array.cores.cell >= 0]
+    has_moved = cores["shift"] != 0
+    points = block_points(array)
+    free = np.setdiff1d(np.flatnonzero(array.picture != "."), cores.cell[~has_moved])
+    ends = points[cores.cell[has_moved]] + cores["shift"][has_moved].to_numpy()
+    return abs(ends[:, None] - points[free]).min(axis=1)

@@ -1,0 +1,143 @@
+"""Every way in which one piece of the section may have moved, weighed against none having moved.
+
+The evidence is the piece's offset from its neighbours, and whether its cores fill the map better once they are put
+back: a core beyond the edge, on a blank or on another core is explained, and an empty place is filled.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from tmasurv.dearray.candidates import CLEAR
+from tmasurv.dearray.fit import Fit
+from tmasurv.dearray.lines import OFF_MAP
+from tmasurv.dearray.offsets import TRIAL_SHIFTS, Offsets, Steps, fit_steps, measure_offsets, nearest_lines
+from tmasurv.dearray.pieces import Batch, list_pieces
+
+# Lengths are in pitches, and scores are log likelihood ratios.
+SHORTEST_MOVE = 0.2  # a piece that is nearer than this to its lines is not put back
+USUAL_LONGEST_MOVE = 0.97
+LONGER_MOVE_COST = 20.0  # for each pitch beyond that
+MOST_LONGER_MOVE_COST = 3.0
+REACH = 1.25  # a core further than this from every position is a marker
+POSITION_FILLED = 9.0  # for a core that had no position of its own, and gets an empty one
+PIN_AGREES = CLEAR
+
+# A trial is a pair of trial shifts, one across and one down. The first is no shift at all.
+ACROSS, DOWN = np.array(list(product(range(len(TRIAL_SHIFTS)), repeat=2))).T
+
+
+@dataclass(frozen=True)
+class Move:
+    cores: np.ndarray  # whether each core is in the piece
+    shifts: np.ndarray  # (cores, 2): how far each has moved, in pitches
+
+    @property
+    def length(self) -> float:
+        return float(np.linalg.norm(self.shifts[self.cores].mean(axis=0)))
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """Weights are posterior probabilities, on a common scale."""
+
+    cells: np.ndarray  # (cores, trials): where each core belongs, if its piece has moved by that trial
+    weights: np.ndarray  # (cores, trials): of all the pieces that hold the core
+    unmoved: float  # the weight of no move
+    total: float
+    best: Move | None  # the likeliest move that is worth undoing, if it is likelier than none
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """A batch's moves, as (sweeps, steps, trials)."""
+
+    batch: Batch
+    steps: list[Steps]
+    scores: np.ndarray
+    worth_undoing: np.ndarray
+
+
+def weigh_moves(fit: Fit, centres: np.ndarray) -> Weighing:
+    """The cores lie at `centres`, on the lattice and the map of `fit`."""
+    lines, grid = fit.drawn_lines
+    straight = fit.lattice.straighten(centres)
+    columns, rows = (nearest_lines(straight[:, [axis]] - TRIAL_SHIFTS, lines[axis])[0] for axis in (0, 1))
+    columns, rows = columns[:, ACROSS], rows[:, DOWN]
+    cells = np.where((columns == OFF_MAP) | (rows == OFF_MAP), OFF_MAP, grid[rows, columns])
+
+    is_filled = fit.kinds.ravel() != "blank"
+    near = np.flatnonzero(cdist(straight, fit.best.places(fit.lattice)[is_filled]).min(axis=1) < REACH)
+    axes = measure_offsets(centres[near] @ fit.lattice.upright, straight[near], lines, ~fit.trusted[near])
+    counted = np.where(is_filled[cells] & fit.trusted[:, None], cells, OFF_MAP)[near]
+    pins = fit.cores.pin.to_numpy()[near]
+    scored = [_score(batch, axes, counted, pins) for batch in list_pieces(straight[near], lines)]
+
+    top = max(0, *(part.scores.max() for part in scored))
+    unmoved = total = float(np.exp(-top))
+    weights = np.zeros(cells.shape)
+    for part in scored:
+        of_pieces = np.exp(part.scores - top)
+        total += of_pieces.sum()
+        # A core is in the piece that ends with it, and in all the later ones of its sweep.
+        np.add.at(weights, near[part.batch.cores], np.cumsum(of_pieces[:, ::-1], axis=1)[:, ::-1])
+    return Weighing(cells, weights, unmoved, total, _best_move(scored, axes, near, len(centres)))
+
+
+def _score(batch: Batch, axes: list[Offsets], cells: np.ndarray, pins: np.ndarray) -> _Scored:
+    across, down = (fit_steps(axis, batch.cores) for axis in axes)
+    length = np.sqrt(across.shift[..., ACROSS] ** 2 + down.shift[..., DOWN] ** 2)
+    filled = _positions_gained(batch.cores, cells)
+    scores = across.log_ratio[..., ACROSS] + down.log_ratio[..., DOWN] + batch.log_prior[..., None]
+    scores += POSITION_FILLED * filled
+    scores -= np.clip(LONGER_MOVE_COST * (length - USUAL_LONGEST_MOVE), 0, MOST_LONGER_MOVE_COST)
+    if (pins != OFF_MAP).any():
+        agrees = ((cells == pins[:, None]) & (cells != OFF_MAP)).astype(int)
+        scores += PIN_AGREES * np.cumsum((agrees - agrees[:, :1])[batch.cores], axis=1)
+    worth_undoing = (length >= SHORTEST_MOVE) & (filled >= 0)
+    worth_undoing[:, 0] = False  # a single core is no piece
+    return _Scored(batch, [across, down], scores, worth_undoing)
+
+
+def _positions_gained(sweeps: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """How many more positions have a core, once a piece is put back: (sweeps, steps, trials)."""
+    count, never = sweeps.shape
+    trials = cells.shape[1]
+    sweep, step = np.indices(sweeps.shape)
+    cells = np.vstack([cells, np.full(trials, OFF_MAP)])  # for the padding
+    cell_count = cells.max() + 2  # OFF_MAP indexes the last
+
+    # A position is vacated at the step that takes the last of its cores. An empty one is vacant from the start.
+    taken = np.full((count, len(cells)), never)
+    taken[sweep, sweeps] = step
+    vacated = np.zeros((count, cell_count), int)
+    np.maximum.at(vacated, (np.arange(count)[:, None], cells[:, 0]), taken)
+    vacated[:, OFF_MAP] = never
+    lost = np.cumsum(vacated[sweep, cells[sweeps, 0]] == step, axis=1)
+
+    # It has a core again once it is vacant and the first core has arrived.
+    targets = sweep[..., None] * cell_count + cells[sweeps] % cell_count
+    arrivals = targets * trials + np.arange(trials)
+    first = np.full(count * cell_count * trials, never, np.int16)
+    steps = np.broadcast_to(step[..., None], arrivals.shape).astype(np.int16)
+    np.minimum.at(first, arrivals.ravel(), steps.ravel())
+    refilled = np.where(first[arrivals] == steps, np.maximum(steps, vacated.ravel()[targets]), never)
+    events = (sweep[..., None] * (never + 1) + refilled) * trials + np.arange(trials)
+    gained = np.bincount(events.ravel(), minlength=count * (never + 1) * trials).reshape(count, -1, trials)
+    return np.cumsum(gained[:, :never], axis=1) - lost[..., None]
+
+
+def _best_move(scored: list[_Scored], axes: list[Offsets], near: np.ndarray, core_count: int) -> Move | None:
+    allowed = [np.where(part.worth_undoing, part.scores, -np.inf) for part in scored]
+    number = int(np.argmax([scores.max() for scores in allowed]))
+    if allowed[number].max() <= 0:
+        return None
+    sweep, step, trial = np.unravel_index(allowed[number].argmax(), allowed[number].shape)
+    piece = scored[number].batch.cores[sweep, : step + 1]
+    shifts = np.zeros((core_count, 2))
+    for axis, trial_shift in enumerate((ACROSS[trial], DOWN[trial])):
+        steps, at = scored[number].steps[axis], (sweep, step, trial_shift)
+        shifts[near[piece], axis] = steps.shift[at] + steps.turn[at] * (axes[axis].lever[piece] - steps.pivot[at])
+    return Move(np.isin(np.arange(core_count), near[piece]), shifts)
