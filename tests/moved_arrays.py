@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-MOVES = ("row or column", "part of one", "neighbouring lines", "two apart", "sector", "torn off", "turned")
+MOVES = ("row or column", "part of one", "neighbouring lines", "two lines, each its own way", "sector", "torn off", "turned")
 SHORTEST, LONGEST = 0.3, 0.95
 SECTOR_GAP = 1.25
-ON_A_POSITION = 0.15
+NO_TRACE = 0.1  # from a position
 
 
 def block_points(array):
@@ -17,15 +17,16 @@ def block_points(array):
 
 
 def moved(array, shifts):
-    """`shifts` has a value for each cell. The cores note theirs in `shift`, and markers stay where they are."""
-    cores = array.cores
+    """Moves one piece: `shifts` has a value for each cell. Its cores note their `shift` and the number of their `piece`."""
+    cores = array.cores if "piece" in array.cores else array.cores.assign(piece=0, shift=0j)
     on_map = cores[cores.cell >= 0]
     points = block_points(array)[on_map.cell]
     design = np.column_stack([points.real, points.imag, np.ones(len(points))])
     to_pixels = np.linalg.lstsq(design, on_map[["x", "y"]].to_numpy(), rcond=None)[0][:2]
     shift = np.where(cores.cell >= 0, np.ravel(shifts)[cores.cell], 0).astype(complex)
     dx, dy = (np.column_stack([shift.real, shift.imag]) @ to_pixels).T
-    return replace(array, cores=cores.assign(x=cores.x + dx, y=cores.y + dy, shift=shift))
+    piece = cores.piece.mask(shift != 0, cores.piece.max() + 1)
+    return replace(array, cores=cores.assign(x=cores.x + dx, y=cores.y + dy, shift=cores["shift"] + shift, piece=piece))
 
 
 def slid(array, where, shift):
@@ -42,7 +43,11 @@ def random_move(array, kind, rng):
         shifts = np.zeros(array.picture.size, complex)
         shifts[has_core] = _random_shifts(block_points(array)[has_core], kind, rng)
         if 2 <= np.count_nonzero(shifts) <= has_core.sum() / 2:
-            return moved(array, shifts)
+            break
+    if kind == "two lines, each its own way":
+        first = shifts == shifts[shifts != 0][0]
+        return moved(moved(array, np.where(first, shifts, 0)), np.where(first, 0, shifts))
+    return moved(array, shifts)
 
 
 def _random_shifts(points, kind, rng):
@@ -59,7 +64,7 @@ def _random_shifts(points, kind, rng):
     elif kind == "neighbouring lines":
         first = rng.integers(len(rows) - 1)
         shifts = np.where(np.isin(y, rows[first : first + rng.integers(2, 5)]), length, 0)
-    elif kind == "two apart":
+    elif kind == "two lines, each its own way":
         one, other = rng.choice(rows, 2, replace=False)
         shifts = np.select([y == one, y == other], [length, rng.choice([-1, 1]) * rng.uniform(SHORTEST, LONGEST)])
     elif kind == "sector":
@@ -99,11 +104,14 @@ def _tear_shifts(points, length, turns, rng):
     return arms * (np.exp(1j * sense * length / abs(arms).max()) - 1)
 
 
-def distance_from_positions(array):
-    """For each core that moved, how far the move left it from a filled position that no unmoved core holds."""
-    cores = array.cores[array.cores.cell >= 0]
-    has_moved = cores["shift"] != 0
-    points = block_points(array)
-    free = np.setdiff1d(np.flatnonzero(array.picture != "."), cores.cell[~has_moved])
-    ends = points[cores.cell[has_moved]] + cores["shift"][has_moved].to_numpy()
-    return abs(ends[:, None] - points[free]).min(axis=1)
+def visible_offsets(array):
+    """From the truth alone: for each core, how far the worst core of its piece ended from a position that it could have.
+
+    Those are the filled positions that no unmoved core holds. Within NO_TRACE, the section is as good as an intact
+    one that lost other cores. A core that did not move has no value.
+    """
+    cores, points = array.cores[array.cores.piece > 0], block_points(array)
+    free = np.setdiff1d(np.flatnonzero(array.picture != "."), array.cores.cell[array.cores.piece == 0])
+    ends = points[cores.cell] + cores["shift"].to_numpy()
+    offsets = cores.assign(offset=abs(ends[:, None] - points[free]).min(axis=1))
+    return offsets.groupby("piece").offset.transform("max").reindex(array.cores.index)

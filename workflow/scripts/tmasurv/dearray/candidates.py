@@ -1,12 +1,13 @@
 """Every way of laying the map on the lattice, weighed by its likelihood."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from tmasurv.dearray.lattice import SECTOR_GAP, Lattice
 from tmasurv.dearray.lines import MARKER, OFF_MAP, TISSUE_ON_BLANK, core_score, pair_lines
-from tmasurv.inputs.orientations import ORIENTATIONS, as_scanned
+from tmasurv.inputs.orientations import as_scanned
 
 CLEAR = float(np.log(1000))  # the lead that makes one candidate clearly better than another
 PIN = 2.2 * CLEAR  # enough to turn the worst plausible candidate into the only one
@@ -66,7 +67,7 @@ def _occupancy(lattice: Lattice, crossings: np.ndarray) -> tuple[np.ndarray, lis
 
 
 def weigh_candidates(
-    lattice: Lattice, crossings: np.ndarray, pins: np.ndarray, blank: np.ndarray, rates: Rates
+    lattice: Lattice, crossings: np.ndarray, pins: np.ndarray, blank: np.ndarray, rates: Rates, orientations: Sequence[str]
 ) -> list[Candidate]:
     """Best first: in each orientation, those that its best does not clearly beat.
 
@@ -78,7 +79,7 @@ def weigh_candidates(
     is_pinned = pins != OFF_MAP
 
     candidates = []
-    for orientation in ORIENTATIONS:
+    for orientation in orientations:
         grid = as_scanned(np.arange(blank.size).reshape(blank.shape), orientation)
         filled = ~blank.ravel()[grid]
         pinned_at = np.unravel_index(np.argsort(grid.ravel())[pins[is_pinned]], grid.shape)[::-1]

@@ -9,9 +9,13 @@ import pandas as pd
 from tmasurv.dearray.candidates import CLEAR, Candidate, Rates, estimate_rates, weigh_candidates
 from tmasurv.dearray.lattice import Lattice, fit_lattice
 from tmasurv.dearray.lines import MARKER, MARKER_LINE, OFF_MAP
+from tmasurv.dearray.offsets import estimate_scatter
+from tmasurv.inputs.orientations import ORIENTATIONS
 
-FEW = 0.05  # candidates may differ on this share of the cores; those are then uncertain
+FEW = 0.1  # candidates may differ on this share of the cores; those are then uncertain
 ALWAYS_FEW = 2  # cores
+UNLISTED_COST = 1.5  # log odds; a position that the map gives no ID is less often filled than one that it lists
+DOUBTFUL_PLACED = 6.0  # log odds; debris seldom lies just on an empty position
 WELL_FILLED = 0.5  # share of the cores that the map lists in a line
 
 
@@ -22,7 +26,6 @@ class Fit:
     cores: pd.DataFrame
     positions: pd.DataFrame
     orientation: str
-    given_rates: Rates | None = None  # fits can be compared only at the same rates
 
     @cached_property
     def centres(self) -> np.ndarray:
@@ -51,8 +54,13 @@ class Fit:
         return self.lattice.locate(self.centres)[0]
 
     @cached_property
+    def distances(self) -> np.ndarray:
+        """From each core to its nearest crossing, in pitches."""
+        return self.lattice.locate(self.centres)[1]
+
+    @cached_property
     def on_lattice(self) -> np.ndarray:
-        return self.lattice.locate(self.centres)[1] <= self.lattice.tolerance
+        return self.distances <= self.lattice.tolerance
 
     @cached_property
     def evidence(self) -> np.ndarray:
@@ -69,11 +77,11 @@ class Fit:
 
     @cached_property
     def rates(self) -> Rates:
-        return self.given_rates or estimate_rates(self.lattice, self.crossings, self.kinds == "blank")
+        return estimate_rates(self.lattice, self.crossings, self.kinds == "blank")
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        return weigh_candidates(self.lattice, self.crossings, self.pins, self.kinds == "blank", self.rates)
+        return weigh_candidates(self.lattice, self.crossings, self.pins, self.kinds == "blank", self.rates, ORIENTATIONS)
 
     @cached_property
     def plausible(self) -> list[Candidate]:
@@ -101,11 +109,28 @@ class Fit:
         return (across[columns], down[rows]), self.best.grid[np.ix_(rows, columns)]
 
     @cached_property
-    def lattice_score(self) -> float:
-        """What a candidate's score leaves out, because it is the same for all candidates on one lattice."""
+    def scatter(self) -> float:
+        return estimate_scatter(self.lattice.straighten(self.centres[self.trusted]), self.drawn_lines[0])
+
+    @cached_property
+    def placed(self) -> np.ndarray:
+        """The cores that have a filled position to themselves."""
+        cells = np.where(self.on_lattice, self.cells, OFF_MAP)
+        is_alone = (cells[:, None] == cells).sum(axis=1) == 1
+        return (cells != OFF_MAP) & (self.kinds.ravel()[cells] != "blank") & is_alone
+
+    def score_at(self, rates: Rates) -> float:
+        """The best candidate's score, on a scale that other lattices of the same cores share at these rates."""
+        blank, orientations = self.kinds == "blank", [self.best.orientation]
+        best = weigh_candidates(self.lattice, self.crossings, self.pins, blank, rates, orientations)[0]
+        # Candidates are scored against a lattice of nothing but markers, and pass over the cores that are off it.
         lines = sum(len(places) for places in self.lattice.lines)
         strays = self.trusted.sum() - len(np.unique(self.crossings, axis=0))
-        return float(lines * np.log(MARKER_LINE) + strays * np.log(MARKER_LINE * MARKER))
+        cells = best.cells(self.crossings)
+        unlisted = (self.kinds.ravel()[cells[cells != OFF_MAP]] == "unknown").sum()
+        passed_over = lines * np.log(MARKER_LINE) + strays * np.log(MARKER_LINE * MARKER)
+        doubtful_placed = (self.placed & ~self.trusted).sum()
+        return float(best.score + passed_over + DOUBTFUL_PLACED * doubtful_placed - UNLISTED_COST * unlisted)
 
     @property
     def few(self) -> float:

@@ -11,19 +11,24 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from tmasurv.dearray.candidates import CLEAR
-from tmasurv.dearray.fit import Fit
+from tmasurv.dearray.fit import UNLISTED_COST, Fit
 from tmasurv.dearray.lines import OFF_MAP
 from tmasurv.dearray.offsets import TRIAL_SHIFTS, Offsets, Steps, fit_steps, measure_offsets, nearest_lines
 from tmasurv.dearray.pieces import Batch, list_pieces
 
 # Lengths are in pitches, and scores are log likelihood ratios.
 SHORTEST_MOVE = 0.2  # a piece that is nearer than this to its lines is not put back
+TYPICAL_MOVE = 0.5
+LENGTH_COST = 2.0  # for each pitch more: short moves are the commoner
 USUAL_LONGEST_MOVE = 0.97
 LONGER_MOVE_COST = 20.0  # for each pitch beyond that
 MOST_LONGER_MOVE_COST = 3.0
 REACH = 1.25  # a core further than this from every position is a marker
-POSITION_FILLED = 9.0  # for a core that had no position of its own, and gets an empty one
+POSITION_FILLED = 12.0  # for a core that had no position of its own, and gets an empty one
 PIN_AGREES = CLEAR
+DOUBT = 0.005  # the chance of another position at which a core is uncertain
+MOST_STARTS = 4  # unlike moves that are handed to the search
+SAME_PIECE = 0.6  # share of their cores that two pieces have in common
 
 # A trial is a pair of trial shifts, one across and one down. The first is no shift at all.
 ACROSS, DOWN = np.array(list(product(range(len(TRIAL_SHIFTS)), repeat=2))).T
@@ -33,6 +38,7 @@ ACROSS, DOWN = np.array(list(product(range(len(TRIAL_SHIFTS)), repeat=2))).T
 class Move:
     cores: np.ndarray  # whether each core is in the piece
     shifts: np.ndarray  # (cores, 2): how far each has moved, in pitches
+    log_prior: float  # of the piece, and of a move that is within its error of this one
 
     @property
     def length(self) -> float:
@@ -47,7 +53,19 @@ class Weighing:
     weights: np.ndarray  # (cores, trials): of all the pieces that hold the core
     unmoved: float  # the weight of no move
     total: float
-    best: Move | None  # the likeliest move that is worth undoing, if it is likelier than none
+    moves: list[Move]  # the likeliest that are worth undoing, best first
+
+    def may_have_moved(self) -> np.ndarray:
+        """Each core is judged by the pieces that hold it, so that a move elsewhere on the slide hides nothing."""
+        elsewhere = self.weights.sum(axis=1, where=self.cells != self.cells[:, :1])
+        return elsewhere > DOUBT * (self.unmoved + self.weights.sum(axis=1))
+
+    def may_differ_from(self, cells: np.ndarray) -> np.ndarray:
+        """Whether each core may belong to another cell than this one."""
+        differs = self.cells != cells[:, None]
+        in_no_piece = self.total - self.weights.sum(axis=1)
+        elsewhere = self.weights.sum(axis=1, where=differs) + np.where(differs[:, 0], in_no_piece, 0)
+        return elsewhere > DOUBT * self.total
 
 
 @dataclass(frozen=True)
@@ -60,6 +78,20 @@ class _Scored:
     worth_undoing: np.ndarray
 
 
+def length_cost(length: np.ndarray | float) -> np.ndarray:
+    beyond_usual = np.clip(LONGER_MOVE_COST * (length - USUAL_LONGEST_MOVE), 0, MOST_LONGER_MOVE_COST)
+    return LENGTH_COST * (length - TYPICAL_MOVE) + beyond_usual
+
+
+def offsets_of(fit: Fit, centres: np.ndarray, scatter: float) -> tuple[np.ndarray, list[Offsets]]:
+    """The cores that are within reach of the map, and their offsets."""
+    straight = fit.lattice.straighten(centres)
+    places = fit.best.places(fit.lattice)[fit.kinds.ravel() != "blank"]
+    near = np.flatnonzero(cdist(straight, places).min(axis=1) < REACH)
+    upright = centres[near] @ fit.lattice.upright
+    return near, measure_offsets(upright, straight[near], fit.drawn_lines[0], ~fit.trusted[near], scatter)
+
+
 def weigh_moves(fit: Fit, centres: np.ndarray) -> Weighing:
     """The cores lie at `centres`, on the lattice and the map of `fit`."""
     lines, grid = fit.drawn_lines
@@ -68,12 +100,11 @@ def weigh_moves(fit: Fit, centres: np.ndarray) -> Weighing:
     columns, rows = columns[:, ACROSS], rows[:, DOWN]
     cells = np.where((columns == OFF_MAP) | (rows == OFF_MAP), OFF_MAP, grid[rows, columns])
 
-    is_filled = fit.kinds.ravel() != "blank"
-    near = np.flatnonzero(cdist(straight, fit.best.places(fit.lattice)[is_filled]).min(axis=1) < REACH)
-    axes = measure_offsets(centres[near] @ fit.lattice.upright, straight[near], lines, ~fit.trusted[near])
-    counted = np.where(is_filled[cells] & fit.trusted[:, None], cells, OFF_MAP)[near]
+    near, axes = offsets_of(fit, centres, fit.scatter)
+    counted = np.where((fit.trusted | fit.placed)[:, None], cells, OFF_MAP)[near]
+    worth = np.select([fit.expected, fit.kinds.ravel() == "unknown"], [POSITION_FILLED, POSITION_FILLED - UNLISTED_COST])
     pins = fit.cores.pin.to_numpy()[near]
-    scored = [_score(batch, axes, counted, pins) for batch in list_pieces(straight[near], lines)]
+    scored = [_score(batch, axes, counted, worth, pins) for batch in list_pieces(straight[near], lines)]
 
     top = max(0, *(part.scores.max() for part in scored))
     unmoved = total = float(np.exp(-top))
@@ -83,39 +114,40 @@ def weigh_moves(fit: Fit, centres: np.ndarray) -> Weighing:
         total += of_pieces.sum()
         # A core is in the piece that ends with it, and in all the later ones of its sweep.
         np.add.at(weights, near[part.batch.cores], np.cumsum(of_pieces[:, ::-1], axis=1)[:, ::-1])
-    return Weighing(cells, weights, unmoved, total, _best_move(scored, axes, near, len(centres)))
+    return Weighing(cells, weights, unmoved, total, _likeliest_moves(scored, axes, near, len(centres)))
 
 
-def _score(batch: Batch, axes: list[Offsets], cells: np.ndarray, pins: np.ndarray) -> _Scored:
+def _score(batch: Batch, axes: list[Offsets], cells: np.ndarray, worth: np.ndarray, pins: np.ndarray) -> _Scored:
     across, down = (fit_steps(axis, batch.cores) for axis in axes)
     length = np.sqrt(across.shift[..., ACROSS] ** 2 + down.shift[..., DOWN] ** 2)
-    filled = _positions_gained(batch.cores, cells)
+    filled = _worth_gained(batch.cores, cells, worth)
     scores = across.log_ratio[..., ACROSS] + down.log_ratio[..., DOWN] + batch.log_prior[..., None]
-    scores += POSITION_FILLED * filled
-    scores -= np.clip(LONGER_MOVE_COST * (length - USUAL_LONGEST_MOVE), 0, MOST_LONGER_MOVE_COST)
+    scores += filled
+    scores -= length_cost(length)
     if (pins != OFF_MAP).any():
         agrees = ((cells == pins[:, None]) & (cells != OFF_MAP)).astype(int)
         scores += PIN_AGREES * np.cumsum((agrees - agrees[:, :1])[batch.cores], axis=1)
-    worth_undoing = (length >= SHORTEST_MOVE) & (filled >= 0)
+    worth_undoing = (length >= SHORTEST_MOVE) & (filled > -POSITION_FILLED / 2)
     worth_undoing[:, 0] = False  # a single core is no piece
     return _Scored(batch, [across, down], scores, worth_undoing)
 
 
-def _positions_gained(sweeps: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """How many more positions have a core, once a piece is put back: (sweeps, steps, trials)."""
+def _worth_gained(sweeps: np.ndarray, cells: np.ndarray, worth: np.ndarray) -> np.ndarray:
+    """The change in the `worth` of the positions that have a core, once a piece is put back: (sweeps, steps, trials)."""
     count, never = sweeps.shape
     trials = cells.shape[1]
     sweep, step = np.indices(sweeps.shape)
     cells = np.vstack([cells, np.full(trials, OFF_MAP)])  # for the padding
-    cell_count = cells.max() + 2  # OFF_MAP indexes the last
+    worth = np.append(worth, 0)  # OFF_MAP indexes the last
+    cell_count = len(worth)
 
     # A position is vacated at the step that takes the last of its cores. An empty one is vacant from the start.
     taken = np.full((count, len(cells)), never)
     taken[sweep, sweeps] = step
     vacated = np.zeros((count, cell_count), int)
     np.maximum.at(vacated, (np.arange(count)[:, None], cells[:, 0]), taken)
-    vacated[:, OFF_MAP] = never
-    lost = np.cumsum(vacated[sweep, cells[sweeps, 0]] == step, axis=1)
+    origins = cells[sweeps, 0]
+    lost = np.cumsum(np.where(vacated[sweep, origins] == step, worth[origins], 0), axis=1)
 
     # It has a core again once it is vacant and the first core has arrived.
     targets = sweep[..., None] * cell_count + cells[sweeps] % cell_count
@@ -125,19 +157,31 @@ def _positions_gained(sweeps: np.ndarray, cells: np.ndarray) -> np.ndarray:
     np.minimum.at(first, arrivals.ravel(), steps.ravel())
     refilled = np.where(first[arrivals] == steps, np.maximum(steps, vacated.ravel()[targets]), never)
     events = (sweep[..., None] * (never + 1) + refilled) * trials + np.arange(trials)
-    gained = np.bincount(events.ravel(), minlength=count * (never + 1) * trials).reshape(count, -1, trials)
+    gained = np.bincount(events.ravel(), worth[cells[sweeps]].ravel(), count * (never + 1) * trials).reshape(count, -1, trials)
     return np.cumsum(gained[:, :never], axis=1) - lost[..., None]
 
 
-def _best_move(scored: list[_Scored], axes: list[Offsets], near: np.ndarray, core_count: int) -> Move | None:
-    allowed = [np.where(part.worth_undoing, part.scores, -np.inf) for part in scored]
-    number = int(np.argmax([scores.max() for scores in allowed]))
-    if allowed[number].max() <= 0:
-        return None
-    sweep, step, trial = np.unravel_index(allowed[number].argmax(), allowed[number].shape)
-    piece = scored[number].batch.cores[sweep, : step + 1]
-    shifts = np.zeros((core_count, 2))
-    for axis, trial_shift in enumerate((ACROSS[trial], DOWN[trial])):
-        steps, at = scored[number].steps[axis], (sweep, step, trial_shift)
-        shifts[near[piece], axis] = steps.shift[at] + steps.turn[at] * (axes[axis].lever[piece] - steps.pivot[at])
-    return Move(np.isin(np.arange(core_count), near[piece]), shifts)
+def _likeliest_moves(scored: list[_Scored], axes: list[Offsets], near: np.ndarray, core_count: int) -> list[Move]:
+    """The best move of each sweep, if it is likelier than none and its piece is unlike those of better moves."""
+    bests = []
+    for part in scored:
+        scores = np.where(part.worth_undoing, part.scores, -np.inf)
+        for sweep in np.flatnonzero(scores.max(axis=(1, 2)) > 0):
+            step, trial = np.unravel_index(scores[sweep].argmax(), scores[sweep].shape)
+            bests.append((scores[sweep, step, trial], part, (sweep, step, trial)))
+
+    moves: list[Move] = []
+    for _, part, (sweep, step, trial) in sorted(bests, key=lambda best: -best[0]):
+        piece = part.batch.cores[sweep, : step + 1]
+        cores = np.isin(np.arange(core_count), near[piece])
+        if any((cores & move.cores).sum() > SAME_PIECE * (cores | move.cores).sum() for move in moves):
+            continue
+        shifts, log_prior = np.zeros((core_count, 2)), part.batch.log_prior[sweep, step]
+        for axis, trial_shift in enumerate((ACROSS[trial], DOWN[trial])):
+            steps, at = part.steps[axis], (sweep, step, trial_shift)
+            shifts[near[piece], axis] = steps.shift[at] + steps.turn[at] * (axes[axis].lever[piece] - steps.pivot[at])
+            log_prior += steps.log_prior[at]
+        moves.append(Move(cores, shifts, log_prior))
+        if len(moves) == MOST_STARTS:
+            break
+    return moves

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from scipy.special import ndtri
 
 from tmasurv.dearray.lattice import BOWING, SECTOR_GAP, Bend, bending_covariance
 from tmasurv.dearray.lines import OFF_MAP
@@ -15,7 +16,8 @@ from tmasurv.dearray.lines import OFF_MAP
 # Lengths are in pitches.
 # A piece's cores are matched to lines after each of these shifts. The halves keep together a piece that lies midway.
 TRIAL_SHIFTS = np.array([0, -0.5, 0.5, -1, 1])
-LEAST_SCATTER = 0.03
+LEAST_SCATTER = 0.04
+NEIGHBOURS, SCATTER_QUANTILE = 3, 0.7  # the scatter is read from so many neighbours of each core, at this quantile
 FOLD_REACH = 3.0
 FOLD_SIZE = 1.0  # times the scatter: rough slides also fold more
 LINE_ERROR = 0.6  # times the scatter
@@ -40,6 +42,7 @@ class Offsets:
     offsets: np.ndarray
     changes: np.ndarray  # (cores, trial shifts): what the line found after each shift adds to the offset
     lever: np.ndarray  # the other coordinate, by which a turn is multiplied
+    log_likelihood: float  # of the offsets, against cores that lie exactly on their lines
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Steps:
     """For each (sweep, step, trial shift). A core has moved by `shift + turn * (lever - pivot)`."""
 
     log_ratio: np.ndarray  # of the likelihood, against a piece that has not moved
+    log_prior: np.ndarray  # the part of it that is the price of fitting a shift and a turn
     shift: np.ndarray
     turn: np.ndarray
     pivot: np.ndarray
@@ -60,7 +64,7 @@ def nearest_lines(values: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, np
 
 
 def measure_offsets(
-    upright: np.ndarray, straight: np.ndarray, lines: tuple[np.ndarray, np.ndarray], doubtful: np.ndarray
+    upright: np.ndarray, straight: np.ndarray, lines: tuple[np.ndarray, np.ndarray], doubtful: np.ndarray, scatter: float
 ) -> list[Offsets]:
     """Across, and down. `upright` and `straight` are the cores before and after the bending is taken out."""
     found = [nearest_lines(straight[:, axis], lines[axis]) for axis in (0, 1)]
@@ -68,7 +72,6 @@ def measure_offsets(
     residuals = straight - np.column_stack([places for _, places in found])
     distance = cdist(straight, straight)
     np.fill_diagonal(distance, np.inf)
-    scatter = _scatter(residuals, distance)
     is_alone = _lone_outliers(residuals, distance, scatter) & ~is_stray
     bending = bending_covariance(upright, upright, (BOWING, Bend(FOLD_SIZE * scatter, FOLD_REACH)))
 
@@ -91,7 +94,9 @@ def measure_offsets(
         _, shifted_places = nearest_lines(straight[:, [axis]] - TRIAL_SHIFTS, lines[axis])
         changes = (measured - offsets + places)[:, None] - shifted_places
         lever = upright[:, 1 - axis] - upright[:, 1 - axis].mean()
-        axes.append(Offsets(np.pad(precision, (0, 1)), *map(_padded, (offsets, changes, lever))))
+        log_likelihood = (np.linalg.slogdet(precision * scatter**2)[1] - offsets @ precision @ offsets) / 2
+        padded = (np.pad(precision, (0, 1)), _padded(offsets), _padded(changes), _padded(lever))
+        axes.append(Offsets(*padded, log_likelihood))
     return axes
 
 
@@ -99,12 +104,13 @@ def _padded(values: np.ndarray) -> np.ndarray:
     return np.concatenate([values, np.zeros_like(values[:1])])
 
 
-def _scatter(residuals: np.ndarray, distance: np.ndarray) -> float:
+def estimate_scatter(straight: np.ndarray, lines: tuple[np.ndarray, np.ndarray]) -> float:
     """From the differences between nearest neighbours, which a piece that has moved hardly changes."""
-    nearest = np.argsort(distance, axis=1)[:, :3]
+    residuals = straight - np.column_stack([nearest_lines(straight[:, axis], lines[axis])[1] for axis in (0, 1)])
+    nearest = np.argsort(cdist(straight, straight), axis=1)[:, 1 : 1 + NEIGHBOURS]
     differences = abs(_within_half(residuals[:, None] - residuals[nearest]))
-    # Four fifths of the differences of two normal values are within 1.81 of their standard deviations.
-    return max(LEAST_SCATTER, float(np.quantile(differences, 0.8)) / 1.81)
+    in_standard_deviations = np.sqrt(2) * ndtri((1 + SCATTER_QUANTILE) / 2)
+    return max(LEAST_SCATTER, float(np.quantile(differences, SCATTER_QUANTILE) / in_standard_deviations))
 
 
 def _lone_outliers(residuals: np.ndarray, distance: np.ndarray, scatter: float) -> np.ndarray:
@@ -166,9 +172,7 @@ def fit_steps(axis: Offsets, sweeps: np.ndarray) -> Steps:
 
     in_place, shifted, turned = in_place + np.log(IN_PLACE), shifted + np.log(SHIFTED), turned + np.log(TURNED)
     best = np.maximum(in_place, np.maximum(shifted, turned))
-    return Steps(
-        log_ratio=best,
-        shift=np.where(best == in_place, 0, shift),
-        turn=np.where(best == turned, turn, 0),
-        pivot=np.broadcast_to(pivot, best.shape),
-    )
+    shift, turn = np.where(best == in_place, 0, shift), np.where(best == turned, turn, 0)
+    explained = (shift**2 * shift_precision + turn**2 * (turn_precision + 1 / TURN**2)) / 2
+    log_prior = best - (in_place - np.log(IN_PLACE)) - explained
+    return Steps(best, log_prior, shift, turn, np.broadcast_to(pivot, best.shape))

@@ -19,7 +19,7 @@ TORN_OFF = 1e-5
 
 WIDEST_INNER_BAND = 3  # lines
 TEAR_DIRECTIONS = 24
-LARGEST_PIECE = 0.6  # share of the cores; beyond it, the rest of the section is the piece
+LARGEST_PIECE = 0.8  # share of the cores; over half, since the map may have been laid on the piece that moved
 EMPTY_STEP = 1.4  # pitches between two cores of a line that leave room for one to slide
 BATCH_PAIRS = 500_000  # pairs of cores in a batch, which bounds the memory
 BATCH_SHORTEST = 0.7  # of the batch's longest sweep, which bounds the padding
