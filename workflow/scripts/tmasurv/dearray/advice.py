@@ -12,6 +12,7 @@ from tmasurv.dearray.fit import FEW
 from tmasurv.dearray.lines import OFF_MAP
 
 MOST_CHOICES = 8
+CORNERS = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)])  # as directions
 
 
 def choices(match: Match) -> list[Candidate]:
@@ -36,13 +37,13 @@ def _pin_lines(match: Match, candidate: Candidate) -> list[str]:
     if not usable.any():
         return []
     pinned = match.fit.pins != OFF_MAP
-    outward = match.fit.crossings @ [[-1, 1, -1, 1], [-1, -1, 1, 1]]
+    outward = match.fit.crossings @ CORNERS.T
     pinned[np.flatnonzero(usable)[outward[usable].argmax(axis=0)]] = True
     for rival in differing[is_rival] & usable:
         if not (rival & pinned).any():
             pinned[np.flatnonzero(rival)[:1]] = True
     new = pinned & (match.fit.pins == OFF_MAP)
-    names, centres = match.positions.position[cells[new]], match.cores[["x", "y"]].to_numpy()[match.fit.evidence][new]
+    names, centres = match.positions.position[cells[new]], match.centres[match.fit.evidence][new]
     return [_csv_line("pin", name, round(x), round(y)) for name, (x, y) in zip(names, centres, strict=True)]
 
 

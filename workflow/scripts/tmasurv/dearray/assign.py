@@ -51,19 +51,30 @@ def assign_cores(match: Match, candidate: Candidate, dropped: pd.DataFrame, on_t
 
     `dropped` has the cores that the user took out before the fit, each with their `reason_detail`.
     """
-    places = candidate.places(match.fit.lattice)
+    lattice, cores = match.fit.lattice, match.cores
+    places = candidate.places(lattice)
     verdicts = _judge(match, candidate, places, on_trial)
+    summary = f"orientation {candidate.orientation}"
+    is_used = np.array([verdict.reason_code is None for verdict in verdicts])
+    if not on_trial and (put_back := (match.repair.put_back & is_used).sum()):
+        summary += f"; {put_back} of the cores had moved"
     if len(dropped):
         verdicts += _place_dropped(match, candidate, dropped, taken={verdict.cell for verdict in verdicts})
-    x, y = match.fit.lattice.to_pixels(places).round(1).T
-    cores = pd.concat([match.cores, dropped]) if len(dropped) else match.cores
-    return tabulate(cores, verdicts, match.positions.assign(x=x, y=y), f"orientation {candidate.orientation}")
+        cores = pd.concat([cores, dropped])
+    x, y = _carried(lattice.to_pixels(places), match.fit.centres, match.centres).round(1).T
+    return tabulate(cores, verdicts, match.positions.assign(x=x, y=y), summary)
+
+
+def _carried(points: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """The points, each moved as its nearest core is."""
+    return points + (after - before)[cdist(points, before).argmin(axis=1)]
 
 
 def _place_dropped(match: Match, candidate: Candidate, dropped: pd.DataFrame, taken: set[int]) -> list[Verdict]:
     """A dropped core keeps the position that it lies on, unless another core has it. Then it was a stray."""
-    crossings, distance = match.fit.lattice.locate(dropped[["x", "y"]].to_numpy())
-    cells = np.where(distance <= match.fit.lattice.tolerance, candidate.cells(crossings), OFF_MAP)
+    lattice, centres = match.fit.lattice, dropped[["x", "y"]].to_numpy(float)
+    crossings, distance = lattice.locate(_carried(centres, match.centres, match.fit.centres))
+    cells = np.where(distance <= lattice.tolerance, candidate.cells(crossings), OFF_MAP)
     verdicts = []
     for cell, detail in zip(cells, dropped.reason_detail, strict=True):
         verdicts.append(Verdict(OFF_MAP if cell in taken else cell, Reason.DROPPED, detail))
@@ -72,18 +83,12 @@ def _place_dropped(match: Match, candidate: Candidate, dropped: pd.DataFrame, ta
 
 
 def _judge(match: Match, candidate: Candidate, places: np.ndarray, on_trial: bool) -> list[Verdict]:
-    lattice, cores, pins = match.fit.lattice, match.cores, match.cores.pin.to_numpy()
-    crossings, distance = lattice.locate(match.fit.centres)
-    on_lattice = distance <= lattice.tolerance
-    cells = np.where(pins != OFF_MAP, pins, np.where(on_lattice, candidate.cells(crossings), OFF_MAP))
+    fit, pins = match.fit, match.cores.pin.to_numpy()
+    cells = np.where(fit.on_lattice, candidate.cells(fit.nearest_crossings), OFF_MAP)
+    cells = np.where(pins != OFF_MAP, pins, cells)
     empty = np.setdiff1d(np.flatnonzero(match.positions.kind == "patient"), cells)
-    straight = lattice.straighten(match.fit.centres)
-    to_empty = cdist(straight, places[empty])
-    beside_stray = (cdist(straight, straight[match.fit.trusted & ~on_lattice]) < NEIGHBOUR).any(axis=1)
-
-    disputed, may_have_moved = match.disputed, match.repair.in_doubt | match.repair.contested
-    if on_trial:
-        disputed = may_have_moved = np.zeros(len(cores), bool)
+    to_empty = cdist(fit.lattice.straighten(fit.centres), places[empty])
+    doubts = _doubts(match, cells, on_trial)
 
     def judge(core: int, cell: int) -> Verdict:
         if pins[core] != OFF_MAP:
@@ -91,23 +96,34 @@ def _judge(match: Match, candidate: Candidate, places: np.ndarray, on_trial: boo
         if cell == OFF_MAP and to_empty[core].min(initial=np.inf) < NEARBY:
             return Verdict(empty[to_empty[core].argmin()], Reason.TOO_FAR, doubt=True)
         if cell == OFF_MAP:
-            return Verdict(OFF_MAP, Reason.OUTSIDE_MAP if on_lattice[core] else Reason.OFF_LATTICE)
+            return Verdict(OFF_MAP, Reason.OUTSIDE_MAP if fit.on_lattice[core] else Reason.OFF_LATTICE)
         if cell in pins:
             return Verdict(OFF_MAP, Reason.POSITION_PINNED, match.positions.position[cell])
-        doubts = {
-            Reason.SEVERAL_FITS: disputed[core],
-            Reason.SHARED_POSITION: (cells == cell).sum() > 1,
-            Reason.MAY_HAVE_MOVED: may_have_moved[core],
-            Reason.BESIDE_STRAY: beside_stray[core] and distance[core] > CLEARLY_ON,
-            Reason.TOO_WIDE: cores.radius.iloc[core] > WIDEST * lattice.pitch,
-            Reason.DOUBTFUL: cores.doubtful.iloc[core] and distance[core] > CLEARLY_ON,
-        }
         for reason, holds in doubts.items():
-            if holds:
+            if holds[core]:
                 return Verdict(cell, reason, doubt=True)
         return Verdict(cell)
 
     return [judge(core, cell) for core, cell in enumerate(cells)]
+
+
+def _doubts(match: Match, cells: np.ndarray, on_trial: bool) -> dict[Reason, np.ndarray]:
+    """For each reason to doubt a core's position, the cores that it holds for. A core is given its first."""
+    fit = match.fit
+    straight = fit.lattice.straighten(fit.centres)
+    off_centre = fit.distances > CLEARLY_ON
+    beside_stray = (cdist(straight, straight[fit.trusted & ~fit.on_lattice]) < NEIGHBOUR).any(axis=1)
+    doubts = {
+        Reason.SEVERAL_FITS: match.disputed,
+        Reason.SHARED_POSITION: (cells[:, None] == cells).sum(axis=1) > 1,
+        Reason.MAY_HAVE_MOVED: match.repair.in_doubt | match.repair.contested,
+        Reason.BESIDE_STRAY: beside_stray & off_centre,
+        Reason.TOO_WIDE: match.cores.radius.to_numpy() > WIDEST * fit.lattice.pitch,
+        Reason.DOUBTFUL: match.cores.doubtful.to_numpy(bool) & off_centre,
+    }
+    if on_trial:
+        del doubts[Reason.SEVERAL_FITS], doubts[Reason.MAY_HAVE_MOVED]
+    return doubts
 
 
 def tabulate(cores: pd.DataFrame, verdicts: list[Verdict], positions: pd.DataFrame, summary: str) -> Assignment:

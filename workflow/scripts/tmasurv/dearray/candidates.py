@@ -13,6 +13,8 @@ CLEAR = float(np.log(1000))  # the lead that makes one candidate clearly better 
 PIN = 2.2 * CLEAR  # enough to turn the worst plausible candidate into the only one
 LOSS_RANGE = (0.05, 0.45)
 UNDRAWN_GAP, GAP_IF_MAP_OMITS_GAPS = 0.001, 0.1  # chances, between any two lines
+SURE_LINE = 3  # cores; a line of fewer may be markers
+WHOLE_PITCHES = 0.2  # pitches; a gap this near to a whole number may be lost lines
 WIDE_GAP = 2.5  # pitches; a gap is likelier than two lost lines side by side
 
 
@@ -67,7 +69,12 @@ def _occupancy(lattice: Lattice, crossings: np.ndarray) -> tuple[np.ndarray, lis
 
 
 def weigh_candidates(
-    lattice: Lattice, crossings: np.ndarray, pins: np.ndarray, blank: np.ndarray, rates: Rates, orientations: Sequence[str]
+    lattice: Lattice,
+    crossings: np.ndarray,
+    pins: np.ndarray,
+    blank: np.ndarray,
+    rates: Rates,
+    orientations: Sequence[str],
 ) -> list[Candidate]:
     """Best first: in each orientation, those that its best does not clearly beat.
 
@@ -114,8 +121,8 @@ def _omits_gaps(lattice: Lattice, counts: list[np.ndarray], blank: np.ndarray) -
     """
     if blank.all(axis=0).any() or blank.all(axis=1).any():
         return False
-    gaps = [np.diff(places[count >= 3]) for places, count in zip(lattice.spaced, counts, strict=True)]
-    uneven = any(((gap > SECTOR_GAP) & (abs(gap - gap.round()) > 0.2)).any() for gap in gaps)
+    gaps = [np.diff(places[count >= SURE_LINE]) for places, count in zip(lattice.spaced, counts, strict=True)]
+    uneven = any(((gap > SECTOR_GAP) & (abs(gap - gap.round()) > WHOLE_PITCHES)).any() for gap in gaps)
     spans = sorted(gap.round().sum() + 1 for gap in gaps)
     wide = any((np.diff(places) > WIDE_GAP).any() for places in lattice.spaced)
     return uneven or wide or bool((np.array(spans) > sorted(blank.shape)).any())

@@ -33,6 +33,11 @@ class Match:
     positions: pd.DataFrame
     orientation: str
 
+    @property
+    def centres(self) -> np.ndarray:
+        """As they lie on the slide."""
+        return self.cores[["x", "y"]].to_numpy(float)
+
     @cached_property
     def repair(self) -> Repair:
         return repair_section(Fit(self.cores, self.positions, self.orientation))

@@ -81,14 +81,16 @@ class Fit:
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        return weigh_candidates(self.lattice, self.crossings, self.pins, self.kinds == "blank", self.rates, ORIENTATIONS)
+        return weigh_candidates(
+            self.lattice, self.crossings, self.pins, self.kinds == "blank", self.rates, ORIENTATIONS
+        )
 
     @cached_property
     def plausible(self) -> list[Candidate]:
         best, *others = (c for c in self.candidates if self.orientation in ("auto", c.orientation))
         rivals = [other for other in others if other.score > best.score - CLEAR]
         if self.orientation != "auto" and self._pairs_every_line(best):
-            rivals = [rival for rival in rivals if not self._discards_a_filled_line(rival, best)]
+            rivals = [rival for rival in rivals if not self._is_far_fetched(rival, best)]
         return [best, *rivals]
 
     @property
@@ -126,11 +128,9 @@ class Fit:
         # Candidates are scored against a lattice of nothing but markers, and pass over the cores that are off it.
         lines = sum(len(places) for places in self.lattice.lines)
         strays = self.trusted.sum() - len(np.unique(self.crossings, axis=0))
-        cells = best.cells(self.crossings)
-        unlisted = (self.kinds.ravel()[cells[cells != OFF_MAP]] == "unknown").sum()
         passed_over = lines * np.log(MARKER_LINE) + strays * np.log(MARKER_LINE * MARKER)
         doubtful_placed = (self.placed & ~self.trusted).sum()
-        return float(best.score + passed_over + DOUBTFUL_PLACED * doubtful_placed - UNLISTED_COST * unlisted)
+        return float(best.score + passed_over + DOUBTFUL_PLACED * doubtful_placed - self._unlisted_cost(best))
 
     @property
     def few(self) -> float:
@@ -145,8 +145,17 @@ class Fit:
                 return False
         return True
 
-    def _discards_a_filled_line(self, rival: Candidate, best: Candidate) -> bool:
-        """Whether the rival takes for markers a short line that lies just as the map lists it."""
+    def _unlisted_cost(self, candidate: Candidate) -> float:
+        cells = candidate.cells(self.crossings)
+        return UNLISTED_COST * (self.kinds.ravel()[cells[cells != OFF_MAP]] == "unknown").sum()
+
+    def _is_far_fetched(self, rival: Candidate, best: Candidate) -> bool:
+        """Against a fit that pairs every line, a rival must have lost one line and take another for markers.
+
+        It is ruled out if that other line lies just as the map lists it, or by the cores that it leaves with no ID.
+        """
+        if rival.score - self._unlisted_cost(rival) <= best.score - self._unlisted_cost(best) - CLEAR:
+            return True
         cells = best.cells(self.crossings)
         for axis in (0, 1):
             listed = self.expected[best.grid].sum(axis=axis)

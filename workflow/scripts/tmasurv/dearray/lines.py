@@ -12,6 +12,17 @@ TISSUE_ON_BLANK = 0.02  # so that one core never decides: labs leave their marke
 MARKER_LINE, MARKER = 0.015, 0.1  # a line that the map lacks, and each core of it
 INNER_STRAY = 0.02
 TORN_LINE = 0.03  # a line that has lost cores wholesale
+TORN_LINE_KEEPS = (0.5, 1)  # the beta distribution of the share of its cores that such a line keeps
+
+# The distance between two lines, in pitches.
+STEP_ERROR = 0.04  # of each step
+CORE_ERROR = 0.08  # of a line that one core defines
+ROUGH_CHANCE, ROUGH_ERROR = 0.01, 0.08  # now and then, the error is larger by this much
+NARROWEST_GAP, GAP_SOFTNESS = 0.15, 0.04  # a gap adds at least about this much to a step
+WIDEST_USUAL_GAP = 1.2  # wider ones grow rarer
+GAP_DENSITY = 0.5  # for each pitch between those two
+AS_DRAWN, ANY_WIDTH, NO_GAP = 0.35, 0.55, 0.1  # the chances of the gap on the slide, where the map draws one
+LEAST_DENSITY = 1e-30
 
 
 def core_score(loss: float) -> float:
@@ -36,7 +47,7 @@ def pair_lines(
     bound -= counts[:, None] * np.log(MARKER)
     paths, scores = _best_paths(own + bound, _step_scores(places, counts, drawn, undrawn))
     paired = paths != OFF_MAP
-    scores -= (bound[np.arange(len(places)), paths] * paired).sum(axis=1)
+    scores -= np.where(paired, bound[np.arange(len(places)), paths], 0).sum(axis=1)
     return np.where(paired, drawn[paths], OFF_MAP), scores
 
 
@@ -44,7 +55,7 @@ def _torn(kept: np.ndarray | int, sizes: np.ndarray, loss: float) -> np.ndarray:
     """How much likelier a line's losses become once tearing is allowed for. This keeps a lost row weak evidence."""
     lost = sizes - kept
     one_by_one = kept * np.log(1 - loss) + lost * np.log(loss)
-    wholesale = betaln(kept + 0.5, lost + 1) - betaln(0.5, 1)
+    wholesale = betaln(kept + TORN_LINE_KEEPS[0], lost + TORN_LINE_KEEPS[1]) - betaln(*TORN_LINE_KEEPS)
     return np.logaddexp(0, np.log(TORN_LINE) + wholesale - one_by_one)
 
 
@@ -56,21 +67,23 @@ def _step_scores(places: np.ndarray, counts: np.ndarray, drawn: np.ndarray, undr
     steps = (np.arange(len(drawn)) - np.arange(len(drawn))[:, None])[:, None]
     separators = (drawn - drawn[:, None])[:, None] - steps
     extra = places[last] - places[line] - steps
-    spread = np.sqrt(0.04**2 * abs(steps) + 0.08**2 / counts[line] + 0.08**2 / counts[last])
+    spread = np.sqrt(STEP_ERROR**2 * abs(steps) + CORE_ERROR**2 / counts[line] + CORE_ERROR**2 / counts[last])
 
     def exactly(error: np.ndarray) -> np.ndarray:
-        return 0.99 * _normal(error, spread) + 0.01 * _normal(error, spread + 0.08)
+        return (1 - ROUGH_CHANCE) * _normal(error, spread) + ROUGH_CHANCE * _normal(error, spread + ROUGH_ERROR)
 
-    any_gap = 0.5 * expit((extra - 0.15) / 0.04) * np.exp(-np.maximum(extra - 1.2, 0))
+    any_gap = GAP_DENSITY * expit((extra - NARROWEST_GAP) / GAP_SOFTNESS)
+    any_gap *= np.exp(-np.maximum(extra - WIDEST_USUAL_GAP, 0))
     density = np.where(
         separators > 0,
-        0.35 * exactly(extra - separators) + 0.55 * any_gap + 0.1 * exactly(extra),
+        AS_DRAWN * exactly(extra - separators) + ANY_WIDTH * any_gap + NO_GAP * exactly(extra),
         exactly(extra) + undrawn * any_gap,
     )
     # Inside an array, strays seldom come several to a line, or just where one of the map's own lines is lost.
     further = np.cumsum(counts - 1)
-    strays = (further[last - 1] - further[line]).clip(0) + (steps > 1) * (following > line + 1)
-    return np.where((steps > 0) & (following == last), np.log(density + 1e-30) + strays * np.log(INNER_STRAY), -np.inf)
+    strays = (further[last - 1] - further[line]).clip(0) + np.where((steps > 1) & (following > line + 1), 1, 0)
+    scores = np.log(density + LEAST_DENSITY) + strays * np.log(INNER_STRAY)
+    return np.where((steps > 0) & (following == last), scores, -np.inf)
 
 
 def _normal(error: np.ndarray, spread: np.ndarray) -> np.ndarray:

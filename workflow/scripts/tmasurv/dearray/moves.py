@@ -23,8 +23,9 @@ LENGTH_COST = 2.0  # for each pitch more: short moves are the commoner
 USUAL_LONGEST_MOVE = 0.97
 LONGER_MOVE_COST = 20.0  # for each pitch beyond that
 MOST_LONGER_MOVE_COST = 3.0
-REACH = 1.25  # a core further than this from every position is a marker
+REACH = 1.2  # a core further than this from every position, across or down, is a marker
 POSITION_FILLED = 12.0  # for a core that had no position of its own, and gets an empty one
+ROUGH_PIECE = 0.5  # the share of the offsets' evidence that counts against a move which fills a position
 PIN_AGREES = CLEAR
 DOUBT = 0.005  # the chance of another position at which a core is uncertain
 MOST_STARTS = 4  # unlike moves that are handed to the search
@@ -83,13 +84,17 @@ def length_cost(length: np.ndarray | float) -> np.ndarray:
     return LENGTH_COST * (length - TYPICAL_MOVE) + beyond_usual
 
 
+def within_reach(fit: Fit, centres: np.ndarray) -> np.ndarray:
+    """Whether each core is near enough to a filled position to have come from it."""
+    places = fit.best.places(fit.lattice)[fit.kinds.ravel() != "blank"]
+    return cdist(fit.lattice.straighten(centres), places, "chebyshev").min(axis=1) < REACH
+
+
 def offsets_of(fit: Fit, centres: np.ndarray, scatter: float) -> tuple[np.ndarray, list[Offsets]]:
     """The cores that are within reach of the map, and their offsets."""
-    straight = fit.lattice.straighten(centres)
-    places = fit.best.places(fit.lattice)[fit.kinds.ravel() != "blank"]
-    near = np.flatnonzero(cdist(straight, places).min(axis=1) < REACH)
-    upright = centres[near] @ fit.lattice.upright
-    return near, measure_offsets(upright, straight[near], fit.drawn_lines[0], ~fit.trusted[near], scatter)
+    near = np.flatnonzero(within_reach(fit, centres))
+    upright, straight = centres[near] @ fit.lattice.upright, fit.lattice.straighten(centres[near])
+    return near, measure_offsets(upright, straight, fit.drawn_lines[0], ~fit.trusted[near], scatter)
 
 
 def weigh_moves(fit: Fit, centres: np.ndarray) -> Weighing:
@@ -102,7 +107,9 @@ def weigh_moves(fit: Fit, centres: np.ndarray) -> Weighing:
 
     near, axes = offsets_of(fit, centres, fit.scatter)
     counted = np.where((fit.trusted | fit.placed)[:, None], cells, OFF_MAP)[near]
-    worth = np.select([fit.expected, fit.kinds.ravel() == "unknown"], [POSITION_FILLED, POSITION_FILLED - UNLISTED_COST])
+    worth = np.select(
+        [fit.expected, fit.kinds.ravel() == "unknown"], [POSITION_FILLED, POSITION_FILLED - UNLISTED_COST]
+    )
     pins = fit.cores.pin.to_numpy()[near]
     scored = [_score(batch, axes, counted, worth, pins) for batch in list_pieces(straight[near], lines)]
 
@@ -121,9 +128,10 @@ def _score(batch: Batch, axes: list[Offsets], cells: np.ndarray, worth: np.ndarr
     across, down = (fit_steps(axis, batch.cores) for axis in axes)
     length = np.sqrt(across.shift[..., ACROSS] ** 2 + down.shift[..., DOWN] ** 2)
     filled = _worth_gained(batch.cores, cells, worth)
-    scores = across.log_ratio[..., ACROSS] + down.log_ratio[..., DOWN] + batch.log_prior[..., None]
-    scores += filled
-    scores -= length_cost(length)
+    straighter = across.log_ratio[..., ACROSS] + down.log_ratio[..., DOWN]
+    # Cores stray further than a normal distribution allows. That must not clear a piece which the map points to.
+    straighter[(filled >= POSITION_FILLED - UNLISTED_COST) & (straighter < 0)] *= ROUGH_PIECE
+    scores = batch.log_prior[..., None] - length_cost(length) + straighter + filled
     if (pins != OFF_MAP).any():
         agrees = ((cells == pins[:, None]) & (cells != OFF_MAP)).astype(int)
         scores += PIN_AGREES * np.cumsum((agrees - agrees[:, :1])[batch.cores], axis=1)
@@ -133,7 +141,7 @@ def _score(batch: Batch, axes: list[Offsets], cells: np.ndarray, worth: np.ndarr
 
 
 def _worth_gained(sweeps: np.ndarray, cells: np.ndarray, worth: np.ndarray) -> np.ndarray:
-    """The change in the `worth` of the positions that have a core, once a piece is put back: (sweeps, steps, trials)."""
+    """The change in the `worth` of the occupied positions, once a piece is put back: (sweeps, steps, trials)."""
     count, never = sweeps.shape
     trials = cells.shape[1]
     sweep, step = np.indices(sweeps.shape)
@@ -157,7 +165,9 @@ def _worth_gained(sweeps: np.ndarray, cells: np.ndarray, worth: np.ndarray) -> n
     np.minimum.at(first, arrivals.ravel(), steps.ravel())
     refilled = np.where(first[arrivals] == steps, np.maximum(steps, vacated.ravel()[targets]), never)
     events = (sweep[..., None] * (never + 1) + refilled) * trials + np.arange(trials)
-    gained = np.bincount(events.ravel(), worth[cells[sweeps]].ravel(), count * (never + 1) * trials).reshape(count, -1, trials)
+    gained = np.bincount(events.ravel(), worth[cells[sweeps]].ravel(), count * (never + 1) * trials).reshape(
+        count, -1, trials
+    )
     return np.cumsum(gained[:, :never], axis=1) - lost[..., None]
 
 

@@ -29,6 +29,7 @@ NEIGHBOURHOOD = 2.3
 OUTLIER = 3.0  # times the scatter
 MOVE_RANGE = 2.0  # a piece moves by up to a pitch either way
 TURN = 0.08  # radians; how far a piece that turns usually does
+LARGEST_TURN = 0.2  # radians; a steeper slope is that of lines which have each slid by their own amount
 # Along one axis, the chances that a piece which has moved is in place, has shifted, and has also turned.
 IN_PLACE, SHIFTED, TURNED = 0.45, 0.4, 0.15
 NO_INFORMATION = 0.01  # the precision that keeps a division finite
@@ -64,7 +65,11 @@ def nearest_lines(values: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, np
 
 
 def measure_offsets(
-    upright: np.ndarray, straight: np.ndarray, lines: tuple[np.ndarray, np.ndarray], doubtful: np.ndarray, scatter: float
+    upright: np.ndarray,
+    straight: np.ndarray,
+    lines: tuple[np.ndarray, np.ndarray],
+    doubtful: np.ndarray,
+    scatter: float,
 ) -> list[Offsets]:
     """Across, and down. `upright` and `straight` are the cores before and after the bending is taken out."""
     found = [nearest_lines(straight[:, axis], lines[axis]) for axis in (0, 1)]
@@ -169,6 +174,8 @@ def fit_steps(axis: Offsets, sweeps: np.ndarray) -> Steps:
     turn_precision = between("turn", "turn") - pivot * overlap + 1 / TURN**2
     turn = (with_offsets("turn") + between("change", "turn") - shift * overlap) / turn_precision
     turned = shifted + turn**2 * turn_precision / 2 - np.log(turn_precision * TURN**2) / 2
+
+    turned[abs(turn) > LARGEST_TURN] = -np.inf
 
     in_place, shifted, turned = in_place + np.log(IN_PLACE), shifted + np.log(SHIFTED), turned + np.log(TURNED)
     best = np.maximum(in_place, np.maximum(shifted, turned))

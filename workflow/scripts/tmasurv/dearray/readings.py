@@ -12,10 +12,10 @@ import numpy as np
 
 from tmasurv.dearray.candidates import CLEAR, Rates
 from tmasurv.dearray.fit import Fit
-from tmasurv.dearray.moves import Move, Weighing, length_cost, offsets_of, weigh_moves
+from tmasurv.dearray.moves import Move, Weighing, length_cost, offsets_of, weigh_moves, within_reach
 
 MOST_MOVES = 4
-LONGEST_MOVE = 1.1  # pitches
+LONGEST_MOVE = 1.0  # pitches
 CLEAR_OF_OTHER_PIECES = 2 * CLEAR  # readings with different pieces have different lattices, and compare less exactly
 
 
@@ -89,7 +89,9 @@ def _follow(intact: Reading, first: Move) -> list[Reading]:
 
 
 def _explains_all(reading: Reading) -> bool:
-    return bool(reading.fit.placed[reading.fit.trusted].all() and not reading.further.may_have_moved().any())
+    fit = reading.fit
+    unplaced = fit.trusted & ~fit.placed & within_reach(fit, fit.centres)
+    return not unplaced.any() and not reading.further.may_have_moved().any()
 
 
 def _other_ways(reading: Reading) -> Iterator[Reading]:

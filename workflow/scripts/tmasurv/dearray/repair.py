@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from tmasurv.dearray.fit import Fit
+from tmasurv.dearray.lines import OFF_MAP
 from tmasurv.dearray.moves import Move, weigh_moves
 from tmasurv.dearray.readings import Reading, plausible_readings
 
@@ -34,7 +35,7 @@ def repair_section(scanned: Fit) -> Repair:
 
     best, *rivals = plausible_readings(scanned)
     fit = best.fit
-    in_doubt = best.further.may_have_moved() | _drifted_alone(fit)
+    in_doubt = best.further.may_have_moved() | _drifted_alone(fit) | _beyond_a_lost_line(fit)
     for move in best.moves:
         in_doubt |= _undecided(best, move)
     for reading in (best, *rivals):
@@ -44,7 +45,8 @@ def repair_section(scanned: Fit) -> Repair:
     contested = none.copy()
     for rival in rivals:
         contested |= rival.fit.on_lattice & (rival.fit.cells != fit.cells)
-    travelled = np.linalg.norm((scanned.centres - fit.centres) @ fit.lattice.upright, axis=1)
+    shifts = (scanned.centres - fit.centres) @ fit.lattice.upright
+    travelled = np.linalg.norm(shifts - np.median(shifts, axis=0), axis=1)  # most of the section counts as still
     return Repair(fit, travelled > fit.lattice.tolerance, in_doubt, contested)
 
 
@@ -56,6 +58,22 @@ def _undecided(reading: Reading, move: Move) -> np.ndarray:
     if move.cores.sum() < SMALLEST_PIECE and move.length > fit.lattice.tolerance:
         undecided |= move.cores
     return undecided
+
+
+def _beyond_a_lost_line(fit: Fit) -> np.ndarray:
+    """A core or two at the edge, beyond a line that is wholly lost. That line may be theirs, after an undrawn gap."""
+    is_filled = fit.kinds.ravel()[fit.best.grid] != "blank"
+    in_doubt = np.zeros(len(fit.cores), bool)
+    for axis, map_lines in enumerate(fit.best.lines):
+        paired = np.flatnonzero(map_lines != OFF_MAP)
+        if len(paired) < 2:
+            continue
+        for outer, inner in (paired[[0, 1]], paired[[-1, -2]]):
+            first, last = sorted(map_lines[[outer, inner]])
+            cores = fit.on_lattice & (fit.nearest_crossings[:, axis] == outer)
+            if cores.sum() < SMALLEST_PIECE and is_filled.any(axis=axis)[first + 1 : last].any():
+                in_doubt |= cores
+    return in_doubt
 
 
 def _drifted_alone(fit: Fit) -> np.ndarray:
