@@ -4,7 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-MOVES = ("row or column", "part of one", "neighbouring lines", "two lines, each its own way", "sector", "torn off", "turned")
+MOVES = (
+    "row or column",
+    "part of one",
+    "neighbouring lines",
+    "two lines, each its own way",
+    "sector",
+    "torn off",
+    "turned",
+)
 SHORTEST, LONGEST = 0.3, 0.95
 SECTOR_GAP = 1.25
 NO_TRACE = 0.1  # from a position
@@ -17,7 +25,7 @@ def block_points(array):
 
 
 def moved(array, shifts):
-    """Moves one piece: `shifts` has a value for each cell. Its cores note their `shift` and the number of their `piece`."""
+    """Moves one piece: `shifts` has a value for each cell. Its cores note their `shift` and their `piece`."""
     cores = array.cores if "piece" in array.cores else array.cores.assign(piece=0, shift=0j)
     on_map = cores[cores.cell >= 0]
     points = block_points(array)[on_map.cell]
@@ -105,7 +113,7 @@ def _tear_shifts(points, length, turns, rng):
 
 
 def visible_offsets(array):
-    """From the truth alone: for each core, how far the worst core of its piece ended from a position that it could have.
+    """From the truth alone: for each core, how far the worst core of its piece ended from a free position.
 
     Those are the filled positions that no unmoved core holds. Within NO_TRACE, the section is as good as an intact
     one that lost other cores. A core that did not move has no value.

@@ -1,0 +1,153 @@
+"""Sections in which a piece has slid or turned, and maps that list patients only."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from moved_arrays import MOVES, NO_TRACE, block_points, moved, random_move, slid, visible_offsets
+from simulated_arrays import picture_of, run, section, warp
+from tmasurv.dearray.advice import advice, choices
+from tmasurv.dearray.assign import assign_cores
+from tmasurv.dearray.decide import Match, objection
+
+BLOCK = np.pad(picture_of("..# .## ###"), ((0, 4), (0, 6)), constant_values="#")  # 7 rows of 9
+ROW_D = list(range(27, 36))
+
+
+def losing(*lost):
+    kept = BLOCK == "#"
+    for where in lost:
+        kept[where] = False
+    return section(BLOCK, kept)
+
+
+def cells_by_status(array):
+    """The true cells of the cores that have each status. No assigned core may have a wrong patient."""
+    table = run(array)
+    assert not isinstance(table, str), table
+    assigned = table[table.status == "assigned"]
+    assert list(assigned.patient) == list(assigned.truth)
+    true_cells = table.core.map(array.cores.set_index("core").cell).dropna().astype(int)
+    return {status: sorted(cells) for status, cells in true_cells.groupby(table.status)}
+
+
+def match_of(array):
+    return Match(array.cores.assign(pin=-1), array.positions, array.stated)
+
+
+@pytest.mark.parametrize(
+    ("where", "shift"),
+    [
+        (np.s_[-1], 0.65),
+        (np.s_[-2:], 0.55),
+        (np.s_[3], -0.7),
+        (np.s_[3], 0.5),
+        (np.s_[3, 4:], 0.65),
+        (np.s_[:, 5], 0.65j),
+        (np.s_[2:5], 0.8),
+        (np.s_[4:, 5:], 0.6 + 0.6j),
+    ],
+)
+def test_a_piece_that_overhangs_the_map_is_put_back(where, shift):
+    assert list(cells_by_status(slid(losing(), where, shift))) == ["assigned"]
+
+
+def test_a_row_is_put_back_on_a_rough_section_although_its_overhanging_core_is_doubtful():
+    array = slid(section(BLOCK, distort=warp(np.random.default_rng(2)), jitter=0.06), 3, 0.67)
+    array.cores.loc[array.cores.cell == ROW_D[-1], "doubtful"] = True
+    assert set(cells_by_status(array)["assigned"]) >= set(np.flatnonzero(BLOCK == "#")) - {ROW_D[-1]}
+
+
+def test_two_rows_that_slid_opposite_ways_are_put_back():
+    assert list(cells_by_status(slid(slid(losing(), 2, 0.6), 5, -0.7))) == ["assigned"]
+
+
+def test_a_corner_that_has_swung_open_goes_to_no_wrong_patient():
+    array = losing()
+    points = block_points(array)
+    arms = np.where(points.real >= 6, points - 5.5, 0)
+    assert len(cells_by_status(moved(array, arms * (np.exp(-0.13j) - 1)))["assigned"]) >= 0.9 * len(array.cores)
+
+
+def test_blanks_show_which_way_rows_have_slid():
+    assert list(cells_by_status(replace(slid(losing(), np.s_[:2], -0.7), stated="as_drawn"))) == ["assigned"]
+
+
+@pytest.mark.parametrize("shift", [0.35, 0.65])
+def test_a_row_that_fits_either_way_is_uncertain_and_the_rest_goes_on(shift):
+    assert cells_by_status(slid(losing((3, -1)), 3, shift))["uncertain"] == ROW_D[:-1]
+
+
+def test_one_pin_settles_such_a_row():
+    array = slid(losing((3, -1)), 3, 0.65)
+    cores = array.cores.assign(pin=array.cores.cell.where(array.cores.cell == ROW_D[2], -1))
+    assert list(cells_by_status(replace(array, cores=cores))) == ["assigned"]
+
+
+def test_a_core_beyond_the_edge_puts_its_row_in_doubt_as_far_as_an_empty_place():
+    statuses = cells_by_status(slid(losing(), np.s_[3, 5:], 1))
+    assert set(np.flatnonzero(BLOCK == "#")) - set(statuses["assigned"]) <= set(ROW_D[5:])
+
+
+def test_a_marker_beside_a_full_row_puts_nothing_in_doubt():
+    assert "uncertain" not in cells_by_status(section(BLOCK, markers=[(9, 3)]))
+
+
+def test_cores_that_were_put_back_keep_their_coordinates_and_are_counted():
+    array = slid(losing(), 3, 0.65)
+    match = match_of(array)
+    assignment = assign_cores(match, match.best, array.cores[:0])
+    assert list(assignment.table.sort_values("core").x) == list(array.cores.x)
+    assert assignment.summary == "orientation as_drawn; 9 of the cores had moved"
+
+
+@pytest.mark.parametrize("kind", MOVES)
+def test_a_sparse_torn_section_gives_no_core_to_a_wrong_patient(kind):
+    rng = np.random.default_rng(10 + MOVES.index(kind))
+    picture = np.pad(BLOCK, ((0, 2), (0, 2)), constant_values="#")
+    array = section(picture, (picture == "#") & (rng.random(picture.shape) > 0.3), rng=rng, distort=warp(rng))
+    array = random_move(replace(array, stated="as_drawn"), kind, rng)
+    assert visible_offsets(array).min() > NO_TRACE
+    unmoved = array.cores.cell[array.cores.piece == 0]
+    assert unmoved.isin(cells_by_status(array)["assigned"]).mean() > 0.75
+
+
+def test_a_lone_core_beyond_a_gap_that_the_map_omits_is_uncertain():
+    # It is in the last row but one, just where the last row would lie if there were no gap.
+    kept = losing(np.s_[5:]).kept
+    kept[5, 4] = True
+    array = section(BLOCK, kept, places=[np.array([0, 1, 2, 3, 4, 6, 7]), np.arange(9)])
+    assert cells_by_status(replace(array, stated="as_drawn"))["uncertain"] == [49]
+
+
+# The first four positions hold controls that the map does not list, and the last row is short.
+PATIENTS_ONLY = picture_of("????#### ######## ######## ######## ######## ##??????")
+
+
+def patients_only(*lost):
+    kept = PATIENTS_ONLY == "#"
+    kept[0, :4] = True
+    for where in lost:
+        kept[where] = False
+    return replace(section(PATIENTS_ONLY, kept, "rot180"), stated="rot180")
+
+
+@pytest.mark.parametrize("lost", [(2, 2), (5, 0)])
+def test_a_map_of_patients_only_is_assigned_when_the_slide_shows_every_line(lost):
+    statuses = cells_by_status(patients_only(lost, (3, 3), (3, 4), (1, 6)))
+    assert list(statuses) == ["assigned", "unmapped"]
+    assert statuses["unmapped"] == [0, 1, 2, 3]
+
+
+def test_no_other_orientation_is_offered_than_the_stated_one():
+    match = match_of(patients_only(5))
+    assert "more than one way" in objection(match)
+    assert {candidate.orientation for candidate in choices(match)} == {"rot180"}
+    assert "`orientation`" not in advice(match, choices(match), None)
+
+
+def test_a_marker_is_not_taken_for_a_row_when_the_opposite_row_is_lost():
+    full = np.full((6, 8), "#")
+    array = section(full, np.indices(full.shape)[0] > 0, markers=[(3, 6.2)])
+    assert "more than one way" in run(replace(array, stated="as_drawn"))
