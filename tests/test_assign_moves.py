@@ -10,6 +10,8 @@ from simulated_arrays import picture_of, run, section, warp
 from tmasurv.dearray.advice import advice, choices
 from tmasurv.dearray.assign import assign_cores
 from tmasurv.dearray.decide import Match, objection
+from tmasurv.dearray.occupancy import worth_gained
+from tmasurv.dearray.offsets import NO_INFORMATION, Offsets, fit_steps
 
 BLOCK = np.pad(picture_of("..# .## ###"), ((0, 4), (0, 6)), constant_values="#")  # 7 rows of 9
 ROW_D = list(range(27, 36))
@@ -119,6 +121,29 @@ def test_a_lone_core_beyond_a_gap_that_the_map_omits_is_uncertain():
     kept[5, 4] = True
     array = section(BLOCK, kept, places=[np.array([0, 1, 2, 3, 4, 6, 7]), np.arange(9)])
     assert cells_by_status(replace(array, stated="as_drawn"))["uncertain"] == [49]
+
+
+def test_running_sums_of_occupancy_agree_with_counting():
+    rng = np.random.default_rng(0)
+    cells, worth = rng.integers(-1, 8, (10, 3)), rng.random(8)
+    sweeps = np.array([rng.permutation(10)[:6] for _ in range(5)])
+
+    def total(occupied):
+        return worth[np.unique(occupied[occupied >= 0])].sum()
+
+    for (sweep, step, trial), gained in np.ndenumerate(worth_gained(sweeps, cells, worth)):
+        in_piece = np.isin(np.arange(10), sweeps[sweep, : step + 1])
+        assert gained == pytest.approx(total(np.where(in_piece, cells[:, trial], cells[:, 0])) - total(cells[:, 0]))
+
+
+def test_a_pieces_shift_is_its_generalised_least_squares_estimate():
+    rng = np.random.default_rng(0)
+    precision = np.linalg.inv(0.002 * (np.eye(12) + np.cov(rng.normal(size=(12, 30)))))
+    in_piece = np.where(np.arange(12) < 5, 1, 0)
+    offsets, changes = rng.normal(0, 0.04, 12) - 0.3 * in_piece, rng.normal(1, 0.02, (12, 1))
+    steps = fit_steps(Offsets(precision, offsets, changes, np.zeros(12), 0), np.array([[3, 0, 4, 1, 2, 9]]))
+    pull = in_piece @ precision @ (offsets + in_piece * changes[:, 0])
+    assert steps.shift[0, 4, 0] == pytest.approx(pull / (in_piece @ precision @ in_piece + NO_INFORMATION))
 
 
 # The first four positions hold controls that the map does not list, and the last row is short.

@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from tmasurv.dearray.candidates import Candidate
-from tmasurv.dearray.decide import Match, objection
-from tmasurv.dearray.fit import FEW
+from tmasurv.dearray.decide import FEW, Match, objection
 from tmasurv.dearray.lines import OFF_MAP
 
 MOST_CHOICES = 8

@@ -13,6 +13,8 @@ from tmasurv.dearray.lattice import SECTOR_GAP
 from tmasurv.dearray.lines import OFF_MAP
 from tmasurv.dearray.repair import Repair, repair_section
 
+FEW = 0.1  # candidates may differ on this share of the cores; those are then uncertain
+ALWAYS_FEW = 2  # cores
 PINS_TO_INSIST = 2  # overrule a bad fit
 STRAY_ON_BLANK = 0.005  # the chance of tissue on any one blank of the right map
 MOST_BLANKS_NAMED = 12
@@ -22,7 +24,7 @@ SHORT_LINE = 2  # cores; so short a line is easily lost, and is not counted
 MOST_OFF_LATTICE = 0.2  # share of the cores
 ALWAYS_ALLOWED_OFF_LATTICE = 3  # cores
 FEWEST_KEPT = 1 / 3  # share of the map's cores
-MOST_CONTESTED = 0.6  # share of the cores; more than any one piece, so the whole map is in doubt
+MOST_CONTESTED = 0.6  # share of the cores; with more in doubt, it is the map's place and not a piece's
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def objection(match: Match) -> str | None:
 
     unpinned = fit.evidence & (match.cores.pin == OFF_MAP).to_numpy()
     disputed = (match.disputed & unpinned).sum()
-    if disputed > fit.few or disputed >= len(cells) / 2:
+    if disputed > max(ALWAYS_FEW, FEW * len(cells)) or disputed >= len(cells) / 2:
         return f"the map fits in more than one way, which puts {disputed} cores in doubt"
     contested = (match.repair.contested & unpinned).sum()
     if contested > MOST_CONTESTED * len(cells):
@@ -98,7 +100,7 @@ def _bad_fit(fit: Fit, cells: np.ndarray) -> str | None:
     if off_lattice > max(ALWAYS_ALLOWED_OFF_LATTICE, MOST_OFF_LATTICE * fit.trusted.sum()):
         return f"{off_lattice} cores are in no row or column"
 
-    blank, on_map = fit.kinds == "blank", np.unique(cells[cells != OFF_MAP])
+    blank, on_map = fit.blank, np.unique(cells[cells != OFF_MAP])
     on_blanks = on_map[blank.ravel()[on_map]]
     blanks = blank[~blank.all(axis=1)][:, ~blank.all(axis=0)].sum()  # separators aside
     if len(on_blanks) and bdtrc(len(on_blanks) - 1, blanks, STRAY_ON_BLANK) < np.exp(-CLEAR):

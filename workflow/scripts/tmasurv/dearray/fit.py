@@ -12,8 +12,6 @@ from tmasurv.dearray.lines import MARKER, MARKER_LINE, OFF_MAP
 from tmasurv.dearray.offsets import estimate_scatter
 from tmasurv.inputs.orientations import ORIENTATIONS
 
-FEW = 0.1  # candidates may differ on this share of the cores; those are then uncertain
-ALWAYS_FEW = 2  # cores
 UNLISTED_COST = 1.5  # log odds; a position that the map gives no ID is less often filled than one that it lists
 DOUBTFUL_PLACED = 6.0  # log odds; debris seldom lies just on an empty position
 WELL_FILLED = 0.5  # share of the cores that the map lists in a line
@@ -34,6 +32,10 @@ class Fit:
     @cached_property
     def kinds(self) -> np.ndarray:
         return self.positions.kind.to_numpy().reshape(self.positions.row.nunique(), -1)
+
+    @cached_property
+    def blank(self) -> np.ndarray:
+        return self.kinds == "blank"
 
     @cached_property
     def expected(self) -> np.ndarray:
@@ -77,13 +79,11 @@ class Fit:
 
     @cached_property
     def rates(self) -> Rates:
-        return estimate_rates(self.lattice, self.crossings, self.kinds == "blank")
+        return estimate_rates(self.lattice, self.crossings, self.blank)
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        return weigh_candidates(
-            self.lattice, self.crossings, self.pins, self.kinds == "blank", self.rates, ORIENTATIONS
-        )
+        return weigh_candidates(self.lattice, self.crossings, self.pins, self.blank, self.rates, ORIENTATIONS)
 
     @cached_property
     def plausible(self) -> list[Candidate]:
@@ -123,19 +123,13 @@ class Fit:
 
     def score_at(self, rates: Rates) -> float:
         """The best candidate's score, on a scale that other lattices of the same cores share at these rates."""
-        blank, orientations = self.kinds == "blank", [self.best.orientation]
-        best = weigh_candidates(self.lattice, self.crossings, self.pins, blank, rates, orientations)[0]
+        best = weigh_candidates(self.lattice, self.crossings, self.pins, self.blank, rates, [self.best.orientation])[0]
         # Candidates are scored against a lattice of nothing but markers, and pass over the cores that are off it.
         lines = sum(len(places) for places in self.lattice.lines)
         strays = self.trusted.sum() - len(np.unique(self.crossings, axis=0))
         passed_over = lines * np.log(MARKER_LINE) + strays * np.log(MARKER_LINE * MARKER)
         doubtful_placed = (self.placed & ~self.trusted).sum()
         return float(best.score + passed_over + DOUBTFUL_PLACED * doubtful_placed - self._unlisted_cost(best))
-
-    @property
-    def few(self) -> float:
-        """How many cores may be in doubt between candidates before the slide stops."""
-        return max(ALWAYS_FEW, FEW * len(self.crossings))
 
     def _pairs_every_line(self, candidate: Candidate) -> bool:
         """Whether the slide shows each row and column in which the map lists a core, and no other."""

@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist
 from tmasurv.dearray.candidates import CLEAR
 from tmasurv.dearray.fit import UNLISTED_COST, Fit
 from tmasurv.dearray.lines import OFF_MAP
+from tmasurv.dearray.occupancy import worth_gained
 from tmasurv.dearray.offsets import TRIAL_SHIFTS, Offsets, Steps, fit_steps, measure_offsets, nearest_lines
 from tmasurv.dearray.pieces import Batch, list_pieces
 
@@ -28,7 +29,7 @@ POSITION_FILLED = 12.0  # for a core that had no position of its own, and gets a
 ROUGH_PIECE = 0.5  # the share of the offsets' evidence that counts against a move which fills a position
 PIN_AGREES = CLEAR
 DOUBT = 0.005  # the chance of another position at which a core is uncertain
-MOST_STARTS = 4  # unlike moves that are handed to the search
+MOST_STARTS = 4  # moves, each of a different piece, that are handed to the search
 SAME_PIECE = 0.6  # share of their cores that two pieces have in common
 
 # A trial is a pair of trial shifts, one across and one down. The first is no shift at all.
@@ -107,9 +108,8 @@ def weigh_moves(fit: Fit, centres: np.ndarray) -> Weighing:
 
     near, axes = offsets_of(fit, centres, fit.scatter)
     counted = np.where((fit.trusted | fit.placed)[:, None], cells, OFF_MAP)[near]
-    worth = np.select(
-        [fit.expected, fit.kinds.ravel() == "unknown"], [POSITION_FILLED, POSITION_FILLED - UNLISTED_COST]
-    )
+    worth = np.where(fit.expected, POSITION_FILLED, 0)
+    worth[fit.kinds.ravel() == "unknown"] = POSITION_FILLED - UNLISTED_COST
     pins = fit.cores.pin.to_numpy()[near]
     scored = [_score(batch, axes, counted, worth, pins) for batch in list_pieces(straight[near], lines)]
 
@@ -127,7 +127,7 @@ def weigh_moves(fit: Fit, centres: np.ndarray) -> Weighing:
 def _score(batch: Batch, axes: list[Offsets], cells: np.ndarray, worth: np.ndarray, pins: np.ndarray) -> _Scored:
     across, down = (fit_steps(axis, batch.cores) for axis in axes)
     length = np.sqrt(across.shift[..., ACROSS] ** 2 + down.shift[..., DOWN] ** 2)
-    filled = _worth_gained(batch.cores, cells, worth)
+    filled = worth_gained(batch.cores, cells, worth)
     straighter = across.log_ratio[..., ACROSS] + down.log_ratio[..., DOWN]
     # Cores stray further than a normal distribution allows. That must not clear a piece which the map points to.
     straighter[(filled >= POSITION_FILLED - UNLISTED_COST) & (straighter < 0)] *= ROUGH_PIECE
@@ -135,40 +135,10 @@ def _score(batch: Batch, axes: list[Offsets], cells: np.ndarray, worth: np.ndarr
     if (pins != OFF_MAP).any():
         agrees = ((cells == pins[:, None]) & (cells != OFF_MAP)).astype(int)
         scores += PIN_AGREES * np.cumsum((agrees - agrees[:, :1])[batch.cores], axis=1)
-    worth_undoing = (length >= SHORTEST_MOVE) & (filled > -POSITION_FILLED / 2)
+    empties_a_position = filled <= -POSITION_FILLED / 2
+    worth_undoing = (length >= SHORTEST_MOVE) & ~empties_a_position
     worth_undoing[:, 0] = False  # a single core is no piece
     return _Scored(batch, [across, down], scores, worth_undoing)
-
-
-def _worth_gained(sweeps: np.ndarray, cells: np.ndarray, worth: np.ndarray) -> np.ndarray:
-    """The change in the `worth` of the occupied positions, once a piece is put back: (sweeps, steps, trials)."""
-    count, never = sweeps.shape
-    trials = cells.shape[1]
-    sweep, step = np.indices(sweeps.shape)
-    cells = np.vstack([cells, np.full(trials, OFF_MAP)])  # for the padding
-    worth = np.append(worth, 0)  # OFF_MAP indexes the last
-    cell_count = len(worth)
-
-    # A position is vacated at the step that takes the last of its cores. An empty one is vacant from the start.
-    taken = np.full((count, len(cells)), never)
-    taken[sweep, sweeps] = step
-    vacated = np.zeros((count, cell_count), int)
-    np.maximum.at(vacated, (np.arange(count)[:, None], cells[:, 0]), taken)
-    origins = cells[sweeps, 0]
-    lost = np.cumsum(np.where(vacated[sweep, origins] == step, worth[origins], 0), axis=1)
-
-    # It has a core again once it is vacant and the first core has arrived.
-    targets = sweep[..., None] * cell_count + cells[sweeps] % cell_count
-    arrivals = targets * trials + np.arange(trials)
-    first = np.full(count * cell_count * trials, never, np.int16)
-    steps = np.broadcast_to(step[..., None], arrivals.shape).astype(np.int16)
-    np.minimum.at(first, arrivals.ravel(), steps.ravel())
-    refilled = np.where(first[arrivals] == steps, np.maximum(steps, vacated.ravel()[targets]), never)
-    events = (sweep[..., None] * (never + 1) + refilled) * trials + np.arange(trials)
-    gained = np.bincount(events.ravel(), worth[cells[sweeps]].ravel(), count * (never + 1) * trials).reshape(
-        count, -1, trials
-    )
-    return np.cumsum(gained[:, :never], axis=1) - lost[..., None]
 
 
 def _likeliest_moves(scored: list[_Scored], axes: list[Offsets], near: np.ndarray, core_count: int) -> list[Move]:
