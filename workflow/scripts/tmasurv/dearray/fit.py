@@ -24,6 +24,7 @@ class Fit:
     cores: pd.DataFrame
     positions: pd.DataFrame
     orientation: str
+    orientation_lead: float = CLEAR  # by which the best candidate must beat those of other orientations
 
     @cached_property
     def centres(self) -> np.ndarray:
@@ -88,7 +89,8 @@ class Fit:
     @cached_property
     def plausible(self) -> list[Candidate]:
         best, *others = (c for c in self.candidates if self.orientation in ("auto", c.orientation))
-        rivals = [other for other in others if other.score > best.score - CLEAR]
+        leads = [CLEAR if other.orientation == best.orientation else self.orientation_lead for other in others]
+        rivals = [other for other, lead in zip(others, leads, strict=True) if other.score > best.score - lead]
         if self.orientation != "auto" and self._pairs_every_line(best):
             rivals = [rival for rival in rivals if not self._is_far_fetched(rival, best)]
         return [best, *rivals]

@@ -23,7 +23,7 @@ def worth_gained(sweeps: np.ndarray, cells: np.ndarray, worth: np.ndarray) -> np
 
     # A cell has a core again once it is vacant and the first core has arrived.
     targets = cells[sweeps]
-    sweep, step, trial = np.indices(targets.shape, sparse=True)
+    sweep, step, trial = np.ix_(*map(range, targets.shape))
     is_first = _first_arrivals(targets, len(worth))
     refilled = np.where(is_first, np.maximum(step, vacated[sweep, targets]), never)
     shape = (len(sweeps), never + 1, cells.shape[1])
@@ -45,8 +45,8 @@ def _steps_vacated(sweeps: np.ndarray, origins: np.ndarray, cell_count: int) -> 
 
 def _first_arrivals(targets: np.ndarray, cell_count: int) -> np.ndarray:
     """Whether no earlier core of the sweep goes to the same cell, for each (sweep, step, trial)."""
-    count, never, trials = len(targets), targets.shape[1], targets.shape[2]
-    sweep, step, trial = np.indices(targets.shape, sparse=True)
+    count, never, trials = targets.shape
+    sweep, step, trial = np.ix_(*map(range, targets.shape))
     # Flat indices and small integers, because ufunc.at is several times faster with them.
     arrivals = np.ravel_multi_index((sweep, targets, trial), (count, cell_count, trials))
     steps = np.broadcast_to(step, targets.shape).astype(np.int16)

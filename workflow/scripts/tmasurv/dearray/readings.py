@@ -17,6 +17,7 @@ from tmasurv.dearray.moves import Move, Weighing, length_cost, offsets_of, weigh
 MOST_MOVES = 4
 LONGEST_MOVE = 1.0  # pitches
 CLEAR_OF_OTHER_PIECES = 2 * CLEAR  # readings with different pieces have different lattices, and compare less exactly
+ORIENTATION_LEAD_IF_TORN = 1.6 * CLEAR  # a piece that is put back wrongly may cover a blank or two
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,9 @@ class Reading:
         if not self.moves:
             return self.scanned
         x, y = (self.scanned.centres - sum(self.in_pixels(move) for move in self.moves)).T
-        return replace(self.scanned, cores=self.scanned.cores.assign(x=x, y=y))
+        is_torn = any(move.length > self.scanned.lattice.tolerance for move in self.moves)
+        lead = ORIENTATION_LEAD_IF_TORN if is_torn else CLEAR
+        return replace(self.scanned, cores=self.scanned.cores.assign(x=x, y=y), orientation_lead=lead)
 
     @cached_property
     def further(self) -> Weighing:

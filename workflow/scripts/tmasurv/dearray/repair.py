@@ -44,7 +44,8 @@ def repair_section(scanned: Fit) -> Repair:
 
     contested = none.copy()
     for rival in rivals:
-        contested |= rival.fit.on_lattice & (rival.fit.cells != fit.cells)
+        for candidate in rival.fit.plausible:
+            contested |= rival.fit.on_lattice & (candidate.cells(rival.fit.nearest_crossings) != fit.cells)
     shifts = (scanned.centres - fit.centres) @ fit.lattice.upright
     travelled = np.linalg.norm(shifts - np.median(shifts, axis=0), axis=1)  # most of the section counts as still
     return Repair(fit, travelled > fit.lattice.tolerance, in_doubt, contested)
