@@ -19,7 +19,19 @@ COLOURS = {
     "unmapped": (110, 110, 110),
     "dropped": (204, 121, 167),
 }
-COLUMNS = ["position", "patient", "x", "y", "status", "core", "reason", "radius", "reason_code", "reason_detail"]
+COLUMNS = [
+    "position",
+    "patient",
+    "x",
+    "y",
+    "status",
+    "core",
+    "reason",
+    "radius",
+    "reason_code",
+    "reason_detail",
+    "put_back",
+]
 NOT_A_PATIENT = {"blank": Reason.ON_BLANK, "unknown": Reason.NO_ID_IN_MAP, "control": Reason.CONTROL}
 BY_THE_USER = (Reason.DROPPED, Reason.NOT_IN_QUPATH_GRID)
 
@@ -37,6 +49,7 @@ class Verdict(NamedTuple):
     reason_code: Reason | None = None
     reason_detail: str | None = None
     doubt: bool = False
+    put_back: bool = False  # it had slid, and the map decides from where
 
 
 @dataclass(frozen=True)
@@ -55,8 +68,7 @@ def assign_cores(match: Match, candidate: Candidate, dropped: pd.DataFrame, on_t
     places = candidate.places(lattice)
     verdicts = _judge(match, candidate, places, on_trial)
     summary = f"orientation {candidate.orientation}"
-    is_used = np.array([verdict.reason_code is None for verdict in verdicts])
-    if not on_trial and (put_back := (match.repair.put_back & is_used).sum()):
+    if put_back := sum(verdict.put_back for verdict in verdicts):
         summary += f"; {put_back} of the cores had moved"
     if len(dropped):
         verdicts += _place_dropped(match, candidate, dropped, taken={verdict.cell for verdict in verdicts})
@@ -102,7 +114,7 @@ def _judge(match: Match, candidate: Candidate, places: np.ndarray, on_trial: boo
         for reason, holds in doubts.items():
             if holds[core]:
                 return Verdict(cell, reason, doubt=True)
-        return Verdict(cell)
+        return Verdict(cell, put_back=bool(match.repair.put_back[core]) and not on_trial)
 
     return [judge(core, cell) for core, cell in enumerate(cells)]
 
@@ -131,7 +143,7 @@ def tabulate(cores: pd.DataFrame, verdicts: list[Verdict], positions: pd.DataFra
     found = cores[["core", "x", "y", "radius"]].reset_index(drop=True).join(pd.DataFrame(verdicts))
     lost = positions[positions.kind.isin(["patient", "control"]) & ~positions.index.isin(found.cell)]
     radius = cores.radius.median()
-    lost = lost[["x", "y"]].assign(cell=lost.index, radius=radius, reason_code=Reason.LOST, doubt=False)
+    lost = lost[["x", "y"]].assign(cell=lost.index, radius=radius, reason_code=Reason.LOST, doubt=False, put_back=False)
     rows = pd.concat([found, lost] if len(lost) else [found], ignore_index=True)
     rows = rows.join(positions[["position", "patient", "label", "kind"]], on="cell")
 
@@ -146,6 +158,7 @@ def tabulate(cores: pd.DataFrame, verdicts: list[Verdict], positions: pd.DataFra
         "uncertain": rows.doubt,
     }
     rows["status"] = np.select(list(statuses.values()), list(statuses), "assigned")
+    rows["put_back"] &= rows.status == "assigned"
     rows = rows.assign(core=rows.core.astype("Int64"), off_map=rows.cell == OFF_MAP)
     rows = with_wording(rows.sort_values(["off_map", "cell", "core"], ignore_index=True))
 

@@ -63,7 +63,7 @@ def drop_positions(assignment: Assignment, lines: list[Correction]) -> Assignmen
             problems.add(_no_such_position(line, positions))
             continue
         there = (table.cell == cell) & table.core.notna()
-        table.loc[there, ["status", "reason_code"]] = "dropped", Reason.DROPPED
+        table.loc[there, ["status", "reason_code", "put_back"]] = "dropped", Reason.DROPPED, False
         table.loc[there, "reason_detail"] = line.reason or None
         positions.loc[cell, "present"] = False
     problems.raise_any()

@@ -99,6 +99,7 @@ class Targets:
             self.assign,
             self.stitch,
             self.features,
+            self.identity,
             self.evaluate,
             self._saved_models,
             self._report,
