@@ -21,7 +21,7 @@ run: $(RUNNER)/ready $(CONDA)
 	$(RUNNER)/bin/snakemake --cores $(CORES) $(RUN_FLAGS) $(ARGS)
 
 test: .tools/dev/ready $(CONDA)
-	.tools/dev/bin/python -m pytest $(ARGS)
+	.tools/dev/bin/python -m pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: .tools/dev/ready
 	.tools/dev/bin/ruff check .

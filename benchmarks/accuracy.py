@@ -25,6 +25,7 @@ from tmasurv.cores.use import decide_use
 from tmasurv.inputs.bags import WHOLE_STUDY, Bag
 from tmasurv.inputs.sheets import read_sheet
 from tmasurv.plan.config import read_settings
+from tmasurv.settings import FitSettings
 from tmasurv.stats.concordance import c_index
 from tmasurv.tables import read_result, write_table
 from tmasurv.training import registry, trainer
@@ -32,7 +33,6 @@ from tmasurv.training.examples import patient_bags
 from tmasurv.training.interface import Patients
 from tmasurv.training.networks import AttentionNetwork
 from tmasurv.training.recipes import PRESETS
-from tmasurv.training.spec import FitSettings
 from tmasurv.training.splits import as_patients
 
 

@@ -17,12 +17,12 @@ import torch
 from torch import nn
 
 from tmasurv.bags.stored import Bags
+from tmasurv.settings import FitSettings
 from tmasurv.stats.concordance import c_index
 from tmasurv.training import registry
 from tmasurv.training.interface import Patients
 from tmasurv.training.loss import cox_loss
 from tmasurv.training.recipes import PRESETS
-from tmasurv.training.spec import FitSettings
 
 WIDTH = 1024
 CORES = 6

@@ -1,6 +1,7 @@
 """What a script or module imports, read from its source."""
 
 import ast
+from functools import cache
 
 from runner import ROOT
 
@@ -15,6 +16,7 @@ def imported(path):
     return names | {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
 
 
+@cache
 def modules(path):
     """The library's files that `path` imports."""
     named = [SCRIPTS / name.replace(".", "/") for name in imported(path) if name.startswith("tmasurv.")]

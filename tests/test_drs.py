@@ -15,12 +15,11 @@ from tmasurv.errors import InputError
 from tmasurv.features.network import Normalise, create_backbone
 from tmasurv.inputs.encoders import shipped
 from tmasurv.models import drs
-from tmasurv.settings import DrsSettings
+from tmasurv.settings import DrsSettings, FitSettings
 from tmasurv.stats.concordance import c_index
 from tmasurv.training.fisher import Mixture, fisher_vector, fit_mixture
 from tmasurv.training.horizon_classes import horizon_classes
 from tmasurv.training.interface import Patients
-from tmasurv.training.spec import FitSettings
 
 
 def test_the_fisher_vector_follows_its_definition():

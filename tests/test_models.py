@@ -17,14 +17,13 @@ from tmasurv.cohort.risks import read_risks
 from tmasurv.errors import InputError
 from tmasurv.inputs.splits import Split
 from tmasurv.jobs.models import TrainingJob
-from tmasurv.settings import DrsSettings
+from tmasurv.settings import DrsSettings, FitSettings
 from tmasurv.stats.concordance import c_index
 from tmasurv.training import recipes, registry
 from tmasurv.training.covariates import learn_coding
 from tmasurv.training.examples import patient_bags
 from tmasurv.training.folds import inner_folds, median_cutoff
 from tmasurv.training.interface import Patients
-from tmasurv.training.spec import FitSettings
 from tmasurv.training.splits import train_splits
 
 SETTINGS = FitSettings(
@@ -228,7 +227,7 @@ def test_patches_are_drawn_from_the_whole_bag_and_no_other(tmp_path):
 def test_training_a_network_imports_nothing_slow():
     code = (
         "import sys; from simulated_bags import simulate; from tmasurv.training import registry, splits\n"
-        "from tmasurv.training.spec import FitSettings; registry.spec('amil').fit(simulate(20)[0], FitSettings(0))\n"
+        "from tmasurv.settings import FitSettings; registry.spec('amil').fit(simulate(20)[0], FitSettings(0))\n"
         "print(*sorted({'lifelines', 'sklearn', 'scipy'} & set(sys.modules)), end='')"
     )
     path = f"{Path(__file__).parent}:{Path(registry.__file__).parents[2]}"

@@ -14,7 +14,7 @@ from tmasurv.stats.concordance import c_index
 from tmasurv.training import trainer
 from tmasurv.training.examples import patient_bags
 from tmasurv.training.loss import cox_loss
-from tmasurv.training.networks import AttentionNetwork, Network, Start
+from tmasurv.training.networks import AttentionNetwork, Network, Start, initialise
 from tmasurv.training.recipes import PRESETS
 from tmasurv.training.ridge_cox import ridge_path
 
@@ -73,7 +73,8 @@ def test_ridge_path_and_cph_agree_with_lifelines_on_what_a_penalty_means():
 
 def test_attention_network_follows_the_papers_equations_whatever_else_is_in_the_batch():
     rng = np.random.default_rng(0)
-    network, rows = AttentionNetwork(7, rng), rng.normal(size=(9, 7))
+    network, rows = AttentionNetwork(7), rng.normal(size=(9, 7))
+    initialise(network, rng)
     w, pred, v, u, z = (layer.weight.detach().numpy() for layer in network.children())
     assert [a.shape for a in (w, v, u, z, pred)] == [(512, 7), (256, 512), (256, 512), (1, 256), (1, 512)]
 
@@ -83,18 +84,23 @@ def test_attention_network_follows_the_papers_equations_whatever_else_is_in_the_
         return (pred @ (a / a.sum() @ h).T).item()
 
     expected = [risk(bag) for bag in np.split(rows, [1, 6])]
-    assert network(rows, np.array([1, 5, 3])).detach().numpy() == pytest.approx(expected, abs=1e-5)
+    assert network(*trainer.as_tensors(network, rows, np.array([1, 5, 3]))).detach().numpy() == pytest.approx(
+        expected, abs=1e-5
+    )
 
 
-@pytest.mark.parametrize("tilt", [0, 2, np.inf])
-def test_a_network_starts_as_the_linear_model_with_tilted_attention(tilt):
+@pytest.mark.parametrize("sharpness", [0, 2, np.inf])
+def test_a_network_starts_as_the_linear_model_with_sharpened_attention(sharpness):
     rng = np.random.default_rng(0)
     rows, mean, weights = rng.normal(size=(8, 5)), rng.normal(size=5), rng.normal(size=5)
-    network = (Network if tilt == np.inf else AttentionNetwork)(5, rng)
-    network.start_at(Start(mean, rng.uniform(1, 3, 5), weights, 1.5, tilt))
+    network = (Network if sharpness == np.inf else AttentionNetwork)(5)
+    initialise(network, rng)
+    network.start_at(Start(mean, rng.uniform(1, 3, 5), weights, 1.5, sharpness))
     score = (rows - mean) @ weights
-    expected = score.max() if tilt == np.inf else np.average(score, weights=np.exp(2 * tilt * np.tanh(score / 3)))
-    assert network(rows, np.array([8])).item() == pytest.approx(expected, abs=1e-4)
+    expected = (
+        score.max() if sharpness == np.inf else np.average(score, weights=np.exp(2 * sharpness * np.tanh(score / 3)))
+    )
+    assert network(*trainer.as_tensors(network, rows, np.array([8]))).item() == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_step_is_adams_on_the_cox_loss_with_the_l1_term():
@@ -106,7 +112,8 @@ def test_a_step_is_adams_on_the_cox_loss_with_the_l1_term():
     for _ in range(3):
         member.train_epoch()
         optimiser.zero_grad()
-        loss = cox_loss(plain.network(*examples.sample(bags, None, plain.rng)), plain.time[bags], plain.event[bags])
+        risks = plain.network(*trainer.as_tensors(plain.network, *examples.sample(bags, None, plain.rng)))
+        loss = cox_loss(risks, plain.time[bags], plain.event[bags])
         (loss + 1e-5 * sum(weight.abs().sum() for weight in weights)).backward()
         optimiser.step()
     assert torch.allclose(member.network.projection.weight, plain.network.projection.weight, atol=2e-6)

@@ -139,7 +139,7 @@ def test_settings_rerun_their_stage(study, change, reruns, spares):
     ("module", "reruns", "spares"),
     [
         ("slides/patches", {"extract_features"}, {"fetch_weights"}),
-        ("models/loss", {"train"}, PIXELS | IDENTITY),
+        ("training/loss", {"train"}, PIXELS | IDENTITY),
         ("figures/style", FIGURES, PIXELS | TRAINING),
         ("figures/detection", {"draw_detection"}, PIXELS | TRAINING),
     ],

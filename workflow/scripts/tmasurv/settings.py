@@ -100,6 +100,17 @@ class DrsSettings:
 
 
 @dataclass(frozen=True)
+class FitSettings:
+    """A model gets the seed, and the study's value of what its spec `reads`."""
+
+    seed: int
+    preset: str = "default"
+    device: str = "cpu"
+    horizon: float | None = None
+    drs: DrsSettings | None = None
+
+
+@dataclass(frozen=True)
 class Variable:
     column: str | None = None
     bands: list[float] | None = None

@@ -42,6 +42,8 @@ def cores_on_slides(
     # A core that lies off the map is still its slide's.
     of_slide = listed.groupby("source")[["slide", "block", "path"]].first()
     cores[of_slide.columns] = of_slide.loc[cores["source"]].to_numpy()
+    stains = {source: row.attributes.get("stain") for source, row in slides.items()}
+    cores["stain"] = cores["stain"].where(cores["position"].notna(), cores["source"].map(stains))
     return cores
 
 

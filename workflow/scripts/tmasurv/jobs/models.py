@@ -5,8 +5,7 @@ from typing import Any
 
 from tmasurv.inputs.bags import Bag
 from tmasurv.inputs.splits import Split
-from tmasurv.settings import Cohort
-from tmasurv.training.spec import FitSettings
+from tmasurv.settings import Cohort, FitSettings
 
 
 @dataclass(frozen=True)

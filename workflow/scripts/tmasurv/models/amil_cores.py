@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from tmasurv.settings import FitSettings
 from tmasurv.training.interface import FittedImage, Patients
-from tmasurv.training.spec import FitSettings, ModelSpec
+from tmasurv.training.spec import ModelSpec
 
 
 def fit(train: Patients, settings: FitSettings) -> FittedImage:

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tmasurv.settings import FitSettings
 from tmasurv.training.covariates import learn_coding
 from tmasurv.training.cox_regression import cox_coefficients
 from tmasurv.training.folds import cross_fit, median_cutoff
 from tmasurv.training.interface import FittedModel, Patients
-from tmasurv.training.spec import FitSettings, ModelSpec
+from tmasurv.training.spec import ModelSpec
 
 
 def _fit_once(train: Patients) -> Callable[[Patients], np.ndarray]:

@@ -4,11 +4,12 @@ from functools import partial
 
 import numpy as np
 
+from tmasurv.settings import FitSettings
 from tmasurv.training.covariates import learn_coding
 from tmasurv.training.examples import Examples
 from tmasurv.training.folds import median_cutoff, require_events
 from tmasurv.training.interface import FittedModel, Patients
-from tmasurv.training.spec import FitSettings, ModelSpec
+from tmasurv.training.spec import ModelSpec
 
 HIDDEN = 64
 

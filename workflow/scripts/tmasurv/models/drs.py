@@ -8,12 +8,13 @@ import numpy as np
 from tmasurv.errors import InputError
 from tmasurv.inputs.encoders import DESCRIPTORS
 from tmasurv.inputs.splits import INNER_FOLDS
+from tmasurv.settings import FitSettings
 from tmasurv.stats.concordance import c_index
 from tmasurv.training.fisher import Mixture, fisher_vector, fit_mixture
 from tmasurv.training.folds import inner_folds
 from tmasurv.training.horizon_classes import horizon_classes, require_both_classes
 from tmasurv.training.interface import Patients
-from tmasurv.training.spec import FitSettings, ModelSpec
+from tmasurv.training.spec import ModelSpec
 
 COSTS = (0.01, 0.1, 1.0, 10.0)  # the SVM's C, on vectors with a total variance of 1; the paper gives none
 PCA_PATIENTS, PCA_DESCRIPTORS = 100, 50_000  # of each class; ample for the leading axes of 512

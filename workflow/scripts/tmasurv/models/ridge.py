@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tmasurv.settings import FitSettings
 from tmasurv.training.examples import patient_bags
 from tmasurv.training.folds import inner_folds, median_cutoff
 from tmasurv.training.interface import Patients
 from tmasurv.training.ridge_cox import ridge_members
-from tmasurv.training.spec import FitSettings, ModelSpec
+from tmasurv.training.spec import ModelSpec
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from tmasurv.settings import FitSettings
 from tmasurv.training.covariates import learn_coding
 from tmasurv.training.folds import median_cutoff, require_events
 from tmasurv.training.interface import FittedModel, Patients
-from tmasurv.training.spec import FitSettings, ModelSpec
+from tmasurv.training.spec import ModelSpec
 
 TREES = 200
 LEAF = 15  # patients; small cohorts get smaller leaves, so that their trees can still split

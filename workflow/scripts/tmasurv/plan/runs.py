@@ -7,9 +7,8 @@ from tmasurv.inputs.bags import Bag
 from tmasurv.inputs.clinical import horizon
 from tmasurv.inputs.encoders import CLINICAL, FOREIGN, RESERVED, encoder_entry
 from tmasurv.jobs.results import ModelRun
-from tmasurv.settings import Settings
+from tmasurv.settings import FitSettings, Settings
 from tmasurv.training import registry
-from tmasurv.training.spec import FitSettings
 
 USUAL_MAIN_MODEL = "amil"
 USUAL_CLINICAL_MODEL = "cph"

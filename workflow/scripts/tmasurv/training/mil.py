@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from tmasurv.settings import FitSettings
 from tmasurv.training.examples import core_bags, patient_bags
 from tmasurv.training.folds import median_cutoff
 from tmasurv.training.interface import Patients
 from tmasurv.training.networks import Network
-from tmasurv.training.spec import FitSettings
 from tmasurv.training.trainer import as_tensors, fit_network, predict
 
 

@@ -6,19 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from tmasurv.settings import DrsSettings
+from tmasurv.settings import FitSettings
 from tmasurv.training.interface import Fitted, FittedImage, Patients
-
-
-@dataclass(frozen=True)
-class FitSettings:
-    """A model gets the seed, and the study's value of what its spec `reads`."""
-
-    seed: int
-    preset: str = "default"
-    device: str = "cpu"
-    horizon: float | None = None
-    drs: DrsSettings | None = None
 
 
 @dataclass(frozen=True)

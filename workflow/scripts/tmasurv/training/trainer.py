@@ -10,13 +10,13 @@ from torch import Tensor
 
 from tmasurv.errors import InputError
 from tmasurv.inputs.splits import INNER_FOLDS
+from tmasurv.settings import FitSettings
 from tmasurv.training.examples import Examples
 from tmasurv.training.folds import inner_folds
 from tmasurv.training.interface import Patients
 from tmasurv.training.loss import cox_loss
 from tmasurv.training.networks import Network, initialise
 from tmasurv.training.recipes import PRESETS, Recipe
-from tmasurv.training.spec import FitSettings
 from tmasurv.training.start import start_at_ridge
 
 HELD_OUT_PATCHES = 64  # for each patient, when epochs are compared on a sample
