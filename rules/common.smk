@@ -1,5 +1,6 @@
 # The study as it stands at parse time. The library's `plan` package gives each rule its files and settings.
 
+import gc
 import shlex
 import sys
 from pathlib import Path
@@ -25,6 +26,8 @@ with stopping_on_mistakes():
     PLAN = make_plan(config, settle_device)
 if workflow.is_main_process:
     begin_records()
+# What is loaded by now lasts for the whole run. The collector would walk it again and again while the graph is built.
+gc.freeze()
 
 PIXELS = PixelRules(PLAN)
 CORES = CoreRules(PLAN)

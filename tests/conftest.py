@@ -7,7 +7,7 @@ from runner import ROOT, read_config, snakemake, write_config
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests share one process, and so its fixtures. So do all that use conda, which must build one at a time."""
+    """A file's tests share a process, for its fixtures. So do all that use conda, which builds one thing at a time."""
     for item in items:
         item.add_marker(pytest.mark.xdist_group("conda" if "conda" in item.fixturenames else item.path.stem))
 
