@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from PIL import Image
 from slide_files import glass, paint_core, write_mrxs, write_tiff
 from tiny_study import slide_pixels
 from tmasurv.cache import keys
+from tmasurv.cache.prune import prune
 from tmasurv.cache.store import Cache, Entry, Key
 from tmasurv.detect.cores import detect_cores
 from tmasurv.drs.descriptors import Describer, describe_core
@@ -22,6 +24,7 @@ from tmasurv.features.network import Encoder, create_backbone
 from tmasurv.inputs.encoders import shipped
 from tmasurv.inputs.rows import Scan
 from tmasurv.inputs.scan_files import scan_sha256
+from tmasurv.plan.config import read_settings
 from tmasurv.slides.cores import Core
 from tmasurv.slides.reader import Slide
 from tmasurv.slides.tissue import segment_slide
@@ -184,3 +187,20 @@ def test_an_entry_of_a_later_format_is_a_clear_message(tmp_path):
     np.savez(next(tmp_path.glob("cores/*/*")), format=2)
     with pytest.raises(InputError, match="later release"):
         fill(Cache(tmp_path))
+
+
+def test_new_folders_get_the_rights_of_a_shared_cache(tmp_path):
+    tmp_path.chmod(0o2775)
+    fill(Cache(tmp_path))
+    assert {path.stat().st_mode & 0o7777 for path in tmp_path.rglob("*/")} == {0o2775}
+
+
+def test_nothing_is_pruned_while_the_cache_does_not_know_what_the_study_uses(tmp_path):
+    fill(Cache(tmp_path))
+    with pytest.raises(InputError, match="nothing was deleted"):
+        prune(Cache(tmp_path), ["another list"])
+    assert fill(Cache(tmp_path)) == 0
+
+
+def test_a_cache_may_lie_in_the_users_home():
+    assert read_settings({"cohort": {}, "cache": "~/shared"}).cache == str(Path.home() / "shared")

@@ -67,7 +67,7 @@ def members(plan):
 
 def offered(message):
     """Each set of config lines in a message."""
-    return [yaml.safe_load(lines) for lines in re.findall(r"    bags:\n(?:      .*\n?)+", message)]
+    return [yaml.safe_load(lines) for lines in re.findall(r"(?m)^bags:\n(?:  \S+: \{.*\n?)+", message)]
 
 
 def test_sections_share_their_blocks_name_and_map_and_each_stain_is_a_bag():
@@ -118,6 +118,20 @@ def test_a_stain_for_only_some_slides_stops():
         (PAIRED.replace("Type", "Zone"), {"map_columns": {"tissue_type": "Zone"}}),
         ("P1_T1,P1_N|P2_T2,P2_N", {"map_pattern": "{patient}_{tissue_type}"}),
         ("P1_T1,P1_N|P2_T2,P2_N", {"map_pattern": "{patient}_{core}"}),
+        (PAIRED.replace("Type", "Zone"), {}),
+        (
+            "Position,Tissue,Histology,Patient|A1,Lung,Adeno,P1|A2,Lung,Non-tumor,P1|B1,Lung,SCC,P2|B2,Lung,Normal,P2",
+            {},
+        ),
+        ("Position,Type,Patient|A1,Cancer,P1|A2,Stroma,P1|B1,Cancer,P2|B2,Stroma,P2", {}),
+        ("Position,tissue_type,Area,Patient|A1,x,T,P1|A2,x,N,P1|B1,x,T,P2|B2,x,N,P2", {}),
+        (
+            "Position,Diagnosis,Patient|A1,Carcinoma,P1_T|A2,Carcinoma,P1_N|B1,Carcinoma,P2_T|B2,Carcinoma,P2_N",
+            {"map_pattern": "{patient}_{tissue_type}"},
+        ),
+        ("P1_Tumour,P1_Normal|P2_Tumour,P2_Normal", {"map_pattern": "{patient}_{tissue_type}"}),
+        ("P1T1,P1NAT|P2T2,P2NAT", {"map_pattern": "{patient}{tissue_type}"}),
+        ("P1_1T,P1_1N|P2_Ca,P2_NL", {"map_pattern": "{patient}_{core}"}),
         ("11,12|21,22", {"map_lookup": {"path": "lookup.csv", "label": "core", "patient": "case"}}),
     ],
 )
@@ -131,6 +145,54 @@ def test_tumour_beside_normal_stops_with_lines_that_work(grid, settings):
 @pytest.mark.parametrize("grid", ["P1_T1,P1_T2|P2_N,P2_N2", "P1_a,P1_b|P2_1,P2_2", "P1_L,P1_M|P1_N,P2_A"])
 def test_replicates_are_of_one_kind(grid):
     assert members(plan_of(grid=grid, map_pattern="{patient}_{core}")) == {"all": "aA1 aA2 aB1 aB2"}
+
+
+def test_an_n_that_means_no_is_no_kind_of_tissue():
+    assert members(plan_of(grid="Position,Necrosis,Patient|A1,Y,P1|A2,N,P1")) == {"all": "aA1 aA2"}
+
+
+@pytest.mark.parametrize(
+    ("column", "settings"), [("tissue_type", {}), ("Zone", {"map_columns": {"tissue_type": "Zone"}})]
+)
+def test_a_sheets_kind_of_tissue_is_not_hidden_by_the_maps_organ(column, settings):
+    sheet = f"slide,path,map,{column}|a,1.svs,m.csv,centre|b,2.svs,m.csv,front"
+    assert "different kinds of tissue ('centre', 'front')" in stop(
+        sheet, "Position,Tissue,Patient|A1,Lung,P1", **settings
+    )
+
+
+def test_a_stated_column_must_be_somewhere():
+    assert "cohort.map_columns.tissue_type" in stop(grid=PAIRED, map_columns={"tissue_type": "Zone"})
+
+
+def test_antibodies_part_a_stain_that_is_only_called_ihc():
+    sheet = "slide,path,map,stain,antibody|a,1.svs,m.csv,IHC,CD3|b,2.svs,m.csv,IHC,CD8"
+    apart, pooled = offered(stop(sheet, "P1,P2|P3,"))
+    assert members(plan_of(sheet, "P1,P2|P3,", apart)) == {"CD3": "aA1 aA2 aB1", "CD8": "bA1 bA2 bB1"}
+    assert len(plan_of(sheet, "P1,P2|P3,", pooled).bags) == 1
+
+
+def test_a_block_must_be_the_one_that_its_list_holds():
+    sheet = "slide,path,map,block|a,1.svs,m.csv,B1|b,2.svs,m.csv,B2"
+    assert "never holds 'B2'" in stop(sheet, "block,position,patient|B1,A1,P1|B1,A2,P2")
+
+
+def test_the_sections_of_a_block_must_agree_on_its_patients():
+    write(other="P1,P1,P9|P2,,Tonsil", thinned="P1,P1,|P2,P3,")
+    assert "give A3 to P2 and to P9" in stop("slide,path,map,block|a,1.svs,m.csv,B1|b,2.svs,other.csv,B1")
+    assert plan_of("slide,path,map,block|a,1.svs,m.csv,B1|b,2.svs,thinned.csv,B1")
+
+
+def test_a_drop_of_a_position_that_the_map_lacks_is_found_before_any_job():
+    write(fixes="action,position|drop,Z9")
+    assert "the map has nothing at Z9" in stop("slide,path,map,corrections|a,1.svs,m.csv,fixes.csv")
+
+
+def test_folds_go_by_the_clinical_tables_block_if_it_has_one():
+    write(sheet="patient,path,block|P1,1.svs,donor1", with_block="id,block|P1,B1", without="id,age|P1,60")
+    for clinical, by_sheet in {"with_block.csv": False, "without.csv": True}.items():
+        cohort = {"features": "sheet.csv", "clinical": clinical, "patient": "id", "fold_groups": "block"}
+        assert make_plan({"cohort": cohort}, str).settings.cohort.has_blocks == by_sheet
 
 
 def test_the_lines_for_kinds_of_tissue_keep_the_stains_apart():
@@ -194,9 +256,10 @@ def test_one_file_may_correct_a_whole_study():
     sheet = "a,1,B1,f.csv|b,2,B1,f.csv|c,3,B2,f.csv"
     assert drops(sheet, f="action,position,block|drop,A1,b1|drop,A2,B2") == {"a": "A1", "b": "A1", "c": "A2"}
     mistakes = {"drop,A1": "several blocks name this file", "drop,A1,B3": "no slide is of", "drop,A1,B2,a": "none of"}
+    mistakes["drop,,,,5,5"] = "belong to one slide"
     for line, message in mistakes.items():
         with pytest.raises(InputError, match=message):
-            drops(sheet, f=f"action,position,block,slide|{line}")
+            drops(sheet, f=f"action,position,block,slide,x,y|{line}")
 
 
 def test_an_id_survives_the_adding_of_another_core():

@@ -1,6 +1,7 @@
 """How many cores each kind of change encodes, in real runs."""
 
 import os
+import re
 import shutil
 
 import numpy as np
@@ -113,6 +114,13 @@ def test_studies_share_a_cache_and_pruning_spares_what_the_other_uses(study, tmp
     shown = snakemake(other, "prune_cache")
     assert encoded(shown) == (1, CORES) and not (other / "cache").exists()
     assert "Deleted 0 unused" in shown and f"Kept {CORES} for the study in {study}" in shown
+
+    # Once it has moved, the cache knows it by its new place, so the record of the old one can go.
+    shown = snakemake(other.rename(tmp_path / "moved"), "prune_cache")
+    for record in re.findall(r"delete (\S+) and prune again", shown):
+        shutil.rmtree(tmp_path / "moved" / record)
+    assert "Deleted 1 unused" in snakemake(tmp_path / "moved", "prune_cache")
+    assert encoded(shown) == (0, CORES) and len(entries(study / "cache")) == CORES
 
 
 def test_a_new_core_image_encodes_that_image(study):

@@ -6,7 +6,7 @@ import pytest
 from tmasurv.errors import InputError
 from tmasurv.inputs.bags import default_bags, stated_bags
 from tmasurv.plan.prediction import bag_to_predict
-from tmasurv.predict.apply import cohort_warnings
+from tmasurv.predict.apply import cohort_warnings, stain_warnings
 from tmasurv.predict.header import require_same_encoder
 
 
@@ -34,3 +34,12 @@ def test_a_model_is_applied_to_the_bag_of_its_own_stain():
     for stains, trained in ((["CD8"], header), (["CD8", "H&E"], {})):
         with pytest.raises(InputError, match="the only entry of `bags`"):
             bag_to_predict(default_bags(stains), trained)
+
+
+def test_another_stain_must_be_asked_for_by_name_and_then_gets_a_warning():
+    cores, header = pd.DataFrame({"used": [True], "stain": "CD8", "tissue_type": "T"}), {"stains": ["H&E"]}
+    any_tissue, named = stated_bags({"all": {"tissue_type": "any"}, "cd8": {"stain": ["CD8"]}})
+    with pytest.raises(InputError, match="trained on 'H&E', and is given 'CD8'"):
+        stain_warnings(header, cores, any_tissue)
+    assert len(stain_warnings(header, cores, named)) == 1
+    assert stain_warnings(header, cores.assign(stain="H and E"), any_tissue) == []

@@ -1,6 +1,7 @@
 """What release 0.1.0 stored, from fixtures/release_0_1_0.tar.xz, and what a later release might."""
 
 import json
+import os
 import shutil
 import tarfile
 
@@ -12,12 +13,14 @@ from safetensors.numpy import load_file, save_file
 
 from runner import ROOT, encoded, snakemake
 from simulated_bags import simulate
+from tmasurv.cache.prune import prune
 from tmasurv.cache.store import Cache
 from tmasurv.cores.table import read_core_table
 from tmasurv.drs.store import read_codes, read_index
 from tmasurv.errors import InputError
 from tmasurv.features.foreign import read_foreign
 from tmasurv.features.store import read_features
+from tmasurv.folders import listed_files
 from tmasurv.launcher.results import note_outputs
 from tmasurv.predict.header import read_header
 from tmasurv.predict.saved import read_model
@@ -46,6 +49,7 @@ def upgraded(release, tmp_path_factory):
     """Run with its config unchanged, after the user has put a file among the strips."""
     study = shutil.copytree(release / "study", tmp_path_factory.mktemp("upgraded") / "study")
     (study / "results/stitched/P100 with my notes.tiff").write_text("mine")
+    os.utime(study / "results/stitched/P100 with my notes.tiff", (0, 0))
     return study, snakemake(study, "all", "results/descriptors/p.h5", "results/descriptors/q.h5")
 
 
@@ -79,6 +83,20 @@ def test_what_it_made_and_the_study_no_longer_does_is_moved_and_the_users_file_i
     study, _ = upgraded
     assert (study / "superseded/bags/vgg16/cores.csv").exists() and not (study / "results/bags/vgg16").exists()
     assert (study / "results/stitched/P100 with my notes.tiff").read_text() == "mine"
+
+
+def test_its_folders_are_known_by_their_files_names_in_a_copy_that_lost_their_dates(study):
+    for path in study.glob("results/**/*.*"):
+        os.utime(path, (0, 0) if path.name.startswith(".") else None)
+    note_outputs({})
+    folders = ["results/stitched", "results/bags/small", f"{SURVIVAL}/heatmaps/small"]
+    assert [len(listed_files(study / folder)) for folder in folders] == [40, 4, 40 + 2 + 1]
+
+
+def test_another_studys_pruning_spares_what_was_taken_over(study, monkeypatch):
+    import_features(Cache("../shared"))
+    monkeypatch.chdir(study / "scans")
+    assert prune(Cache("../../shared"), [])[0].startswith("Deleted 0 ")
 
 
 def test_its_saved_model_is_applied_and_knows_its_training_patients(release, upgraded, tmp_path):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import uuid
 import zipfile
 import zlib
@@ -36,18 +37,6 @@ class Entry:
     precision: str
 
 
-@contextmanager
-def _whole_or_not_at_all(path: Path) -> Iterator[BinaryIO]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f"{uuid.uuid4().hex}{UNFINISHED}")
-    try:
-        with unfinished.open("wb") as file:
-            yield file
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
-
-
 def _array(file: zipfile.ZipFile, name: str) -> np.ndarray:
     """Read whole before it is parsed, so that its checksum is tested first."""
     return np.load(BytesIO(file.read(f"{name}.npy")))
@@ -55,13 +44,36 @@ def _array(file: zipfile.ZipFile, name: str) -> np.ndarray:
 
 class Cache:
     def __init__(self, folder: str | Path) -> None:
-        self.entries, self.studies = Path(folder, "cores"), Path(folder, "studies")
+        self.folder = Path(folder)
+        self.entries, self.studies = self.folder / "cores", self.folder / "studies"
         # From the cache to the study, so that a study that moves with its cache is still the same one.
         self.study = os.path.relpath(Path.cwd(), Path(folder).resolve())
         self.own_lists = self.studies / hashlib.sha256(os.fsencode(self.study)).hexdigest()[:16]
 
     def _path(self, key: str, precision: str) -> Path:
         return self.entries / key[:2] / f"{key}.{precision}.npz"
+
+    @contextmanager
+    def _writing(self, path: Path) -> Iterator[BinaryIO]:
+        """The file appears whole or not at all. New folders get the cache's own rights, for those who share it."""
+        unfinished = path.with_name(f"{uuid.uuid4().hex}{UNFINISHED}")
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            for part in reversed(path.relative_to(self.folder).parents[:-1]):
+                with suppress(FileExistsError):
+                    (self.folder / part).mkdir()
+                    with suppress(OSError):  # some network drives have no such rights
+                        shutil.copymode(self.folder, self.folder / part)
+            with unfinished.open("wb") as file:
+                yield file
+            unfinished.replace(path)
+        except PermissionError as error:
+            raise InputError(
+                f"{error.filename} may not be written. Change the cache's permissions, or `cache`."
+            ) from None
+        finally:
+            with suppress(OSError):
+                unfinished.unlink()
 
     def read(self, key: str) -> Entry | None:
         """None if there is no entry, or it is damaged."""
@@ -74,8 +86,13 @@ class Cache:
         return None
 
     def write(self, key: str, entry: Entry) -> None:
-        with _whole_or_not_at_all(self._path(key, entry.precision)) as file:
+        with self._writing(self._path(key, entry.precision)) as file:
             np.savez_compressed(file, format=formats.CACHE_ENTRY, key=key, values=entry.values)
+
+    def list_in_use(self, name: str, keys: Iterable[str]) -> None:
+        """Pruning spares them."""
+        with self._writing(self.own_lists / f"{name}.json") as file:
+            file.write(json.dumps({"study": self.study, "keys": list(keys)}).encode())
 
     def _has(self, key: Key) -> bool:
         if self.read(key.current):
@@ -86,15 +103,8 @@ class Cache:
         return entry is not None
 
     def fill(self, name: str, keys: Sequence[Key], encode: Callable[[list[int]], Iterable[Entry]]) -> int:
-        """Has `encode` make the entries that are missing, given their places in `keys`. Returns how many those were.
-
-        The keys are listed under `name`, so that pruning spares them.
-        """
-        try:
-            with _whole_or_not_at_all(self.own_lists / f"{name}.json") as file:
-                file.write(json.dumps({"study": self.study, "keys": [key.current for key in keys]}).encode())
-        except PermissionError:
-            raise InputError(f"The cache {self.studies.parent} may not be written to. Change `cache`.") from None
+        """Has `encode` make the entries that are missing, given their places in `keys`. Returns how many those were."""
+        self.list_in_use(name, (key.current for key in keys))
         places = {key: place for place, key in enumerate(keys)}  # copies of a core are encoded once
         missing = sorted(place for key, place in places.items() if not self._has(key))
         if missing:

@@ -1,16 +1,17 @@
 """The cores that the sheets and maps list, before any scan is opened. The checks and every adapter start here."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from tmasurv.cores.table import in_schema, own_column_name
+from tmasurv.cores.table import in_schema, own_column_name, own_columns
 from tmasurv.errors import Problems
-from tmasurv.inputs.attributes import USUAL_NAMES, stain_key
+from tmasurv.inputs.attributes import MAP_ATTRIBUTES, USUAL_NAMES, stain_key
 from tmasurv.inputs.maps import may_name_stains, read_map
 from tmasurv.inputs.positions import position_indices
 from tmasurv.inputs.rows import FileRow, MapSource, SlideRow
 from tmasurv.inputs.sheets import Sheet
+from tmasurv.inputs.tissue_types import tissue_type_column
 from tmasurv.inputs.values import value_key
 from tmasurv.settings import MapSettings
 
@@ -27,8 +28,16 @@ def read_maps(slides: list[SlideRow], settings: MapSettings) -> Maps:
     return maps
 
 
-def _columns(attributes: dict[str, str]) -> dict[str, str]:
-    return {name if name in USUAL_NAMES else own_column_name(name): value for name, value in attributes.items()}
+def _columns(attributes: dict[str, str], ours: Collection[str]) -> dict[str, str]:
+    return {name if name in ours else own_column_name(name): value for name, value in attributes.items()}
+
+
+def _completed(rows: list[dict]) -> pd.DataFrame:
+    """Where no column is named as the kind of tissue, one of the user's may still be it."""
+    cores = in_schema(pd.DataFrame(rows))
+    if cores["tissue_type"].isna().all() and (column := tissue_type_column(cores[cores["used"]], own_columns(cores))):
+        cores["tissue_type"] = cores[column]
+    return _with_one_spelling(cores)
 
 
 def _with_one_spelling(cores: pd.DataFrame) -> pd.DataFrame:
@@ -52,17 +61,19 @@ def listed_on_slides(slides: Mapping[str, SlideRow], maps: Maps) -> pd.DataFrame
         for cell in maps[slide.map].itertuples():
             place = {"position": cell.position, "map_row": cell.row, "map_column": cell.column}
             owner = {"patient": cell.patient, "used": cell.kind == "patient"}
-            rows.append(_columns(slide.attributes | cell.attributes) | of_slide | place | owner)
-    return _with_one_spelling(in_schema(pd.DataFrame(rows)))
+            rows.append(_columns(slide.attributes | cell.attributes, MAP_ATTRIBUTES) | of_slide | place | owner)
+    return _completed(rows)
 
 
 def listed_in_files(files: list[FileRow]) -> pd.DataFrame:
     rows: list[dict] = [
-        _columns(row.attributes) | {"core_id": row.path, "patient": row.patient, "path": row.path} for row in files
+        _columns(row.attributes, USUAL_NAMES)
+        | {"core_id": row.path, "patient": row.patient, "path": row.path, "used": True}
+        for row in files
     ]
     for row in rows:
         row["map_row"], row["map_column"] = position_indices(row.get("position", ""))
-    return _with_one_spelling(in_schema(pd.DataFrame(rows).assign(used=True)))
+    return _completed(rows)
 
 
 def listed_stains(sheet: Sheet, settings: MapSettings) -> set[str]:

@@ -55,9 +55,13 @@ def own_column_name(name: str) -> str:
     return f"user_{name}" if name in SCHEMA else name
 
 
+def own_columns(cores: pd.DataFrame) -> list[str]:
+    return [name for name in cores if name not in SCHEMA]
+
+
 def in_schema(cores: pd.DataFrame) -> pd.DataFrame:
     """With every declared column, of its type and in its order."""
-    own = [name for name in cores if name not in SCHEMA]
+    own = own_columns(cores)
     types = {name: column.dtype for name, column in SCHEMA.items()} | dict.fromkeys(own, TEXT)
     return cores.reindex(columns=[*SCHEMA, *own]).astype(types)
 

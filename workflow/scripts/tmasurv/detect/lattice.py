@@ -10,7 +10,7 @@ from tmasurv.detect.discs import offsets
 
 
 @dataclass(frozen=True)
-class Lattice:
+class Spacing:
     """Two images. `agreement` runs from 1 on a position, through 0 a quarter pitch off, to -1 between two.
     `support` counts the cores nearby: a direct neighbour adds 0.6, and a full array about 5."""
 
@@ -37,15 +37,15 @@ def steps(centres: np.ndarray) -> tuple[complex, complex]:
     return found[0], found[1]
 
 
-def fit_spacing(centres: np.ndarray, radius: float, shape: tuple[int, ...]) -> Lattice:
+def fit_spacing(centres: np.ndarray, radius: float, shape: tuple[int, ...]) -> Spacing:
     """`centres` are (row, column). With a single core, or with cores far apart, nothing is expected anywhere."""
     nothing = np.zeros(shape, np.float32)
     if len(centres) < 2:
-        return Lattice(nothing, nothing)
+        return Spacing(nothing, nothing)
     first, second = steps(centres)
     pitch = float(np.sqrt(abs(first * second)))
     if pitch > 12 * radius:
-        return Lattice(nothing, nothing)
+        return Spacing(nothing, nothing)
     cores = nothing.copy()
     cores[*centres.T] = 1
     around = offsets(3 * pitch)
@@ -56,4 +56,4 @@ def fit_spacing(centres: np.ndarray, radius: float, shape: tuple[int, ...]) -> L
     for step, other in ((first, second), (second, first)):
         count = (around / complex(other)).imag / float((step / other).imag)
         waves.append(signal.fftconvolve(cores, weight * np.cos(2 * np.pi * count), "same"))
-    return Lattice(np.minimum(*waves) / np.maximum(support, 0.1), support)
+    return Spacing(np.minimum(*waves) / np.maximum(support, 0.1), support)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tmasurv.identity.study import SECTION_COLUMNS, arrange
+from tmasurv.identity.arrangement import SECTION_COLUMNS, arrange
 from tmasurv.identity.unlike import unlike_scores
 from tmasurv.identity.verdicts import Code, Finding, Verdict, judge
 from tmasurv.identity.wording import SEPARATOR, rival_in_words, section_name

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from tmasurv.identity.arrangement import NONE, Arrangement, Tissue
 from tmasurv.identity.replicates import Replicates
 from tmasurv.identity.rivals import Fault, Rival
-from tmasurv.identity.study import NONE, Study, Tissue
 from tmasurv.identity.sums import Sum
 from tmasurv.identity.witnesses import Witnesses
 
@@ -47,7 +47,7 @@ class Evidence:
 class Comparison:
     """The tissue on one map, beside what its witnesses show of each place."""
 
-    def __init__(self, study: Study, map_number: int, tissue: Tissue, expected: np.ndarray) -> None:
+    def __init__(self, study: Arrangement, map_number: int, tissue: Tissue, expected: np.ndarray) -> None:
         self.study, self.cells = study, tissue.cells
         self.stated = study.maps[map_number].grid[tuple(tissue.cells.T)]
         self.stated_donors = study.donors_at(self.stated)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from tmasurv.identity.arrangement import NONE, Arrangement
 from tmasurv.identity.evidence import MIN_CORES, Comparison, Evidence
 from tmasurv.identity.rivals import Rivals
-from tmasurv.identity.study import NONE, Study
 from tmasurv.identity.witnesses import Witnesses, expected_tissue
 
 # Bounds on the chance that some rival in a study is alike by luck. To raise an alarm it must also beat the map, which
@@ -23,7 +23,7 @@ FEW_SECTIONS = 3  # of a block; among more, one wrong section does not hide what
 class Jury:
     """Weighs each section with all the other `trusted` ones as its witnesses."""
 
-    def __init__(self, study: Study, rivals: Rivals, trusted: np.ndarray) -> None:
+    def __init__(self, study: Arrangement, rivals: Rivals, trusted: np.ndarray) -> None:
         self.study, self.rivals, self.trusted = study, rivals, trusted
         self.places = np.arange(len(study.place_core))
         self.expected = expected_tissue(study, trusted, self.places)

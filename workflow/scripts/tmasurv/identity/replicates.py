@@ -8,7 +8,7 @@ from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from tmasurv.identity import chance
-from tmasurv.identity.study import NONE
+from tmasurv.identity.arrangement import NONE
 from tmasurv.identity.sums import Sum
 
 DECIMALS = 5  # cosines that agree this far are tied: the rest is rounding

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from tmasurv.identity.study import NONE, Study
+from tmasurv.identity.arrangement import NONE, Arrangement
 from tmasurv.inputs.orientations import ORIENTATIONS, as_scanned
 
 MAX_SHIFT = 3  # rows, and columns
@@ -95,7 +95,7 @@ def _line_moves(grid: np.ndarray, positions: np.ndarray) -> Iterator[tuple[Rival
 class Rivals:
     """Every map's rivals, made once for all its sections."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Arrangement) -> None:
         positions = study.position[study.place_core]
         self.own: list[tuple[list[Rival], np.ndarray]] = []
         for own in study.maps:

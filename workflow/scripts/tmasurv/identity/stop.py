@@ -40,7 +40,7 @@ def require_identity(sections: pd.DataFrame, accepted: list[str], stated_orienta
             "The tissue contradicts the assignment of cores to patients, so no model is trained or applied.",
             *(f"- {sentence(section)}{_advice(section, stated_orientations)}" for _, section in stopping.iterrows()),
             "Correct the map or the orientation, or take what is wrong off the sheet. If you know that one is right, "
-            f"name it in config.yaml, for example:\n    identity:\n      accepted: {example}",
+            f"name it in config.yaml, for example:\nidentity:\n  accepted: {example}",
         )
     return confirmed_share(sections)
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import median_abs_deviation
 
+from tmasurv.identity.arrangement import Arrangement
 from tmasurv.identity.evidence import MIN_CORES
-from tmasurv.identity.study import Study
 from tmasurv.identity.vectors import ROUNDING, unit_length
 
 MIN_SCORE = 2.5  # robust standard deviations below the section's median likeness
@@ -17,7 +17,7 @@ def _group_sums(vectors: np.ndarray, *groups: np.ndarray) -> np.ndarray:
     return pd.DataFrame(vectors).groupby(list(groups)).transform("sum").to_numpy()
 
 
-def unlike_scores(study: Study, trusted: np.ndarray) -> np.ndarray:
+def unlike_scores(study: Arrangement, trusted: np.ndarray) -> np.ndarray:
     """For each core, its score if it is to be listed, and NaN if not. Only the `trusted` sections take part."""
     vectors = np.where(trusted[study.section, None], study.vectors, 0).astype(np.float64)
     # A punch from the wrong patient resembles itself in every section, so only the donor's other punches count.

@@ -5,10 +5,10 @@ from enum import StrEnum, auto
 
 import numpy as np
 
+from tmasurv.identity.arrangement import Arrangement
 from tmasurv.identity.evidence import Evidence
 from tmasurv.identity.jury import CONFIRM_Z, Jury
 from tmasurv.identity.rivals import Fault, Rivals
-from tmasurv.identity.study import Study
 
 
 class Verdict(StrEnum):
@@ -102,7 +102,7 @@ def _uncontradicted(evidence: Evidence | None, block: Evidence | None) -> Findin
     return Finding(Code.ALIKE, evidence, untested_in_block=block.untested if block else [])
 
 
-def judge(study: Study) -> list[Finding]:
+def judge(study: Arrangement) -> list[Finding]:
     """One finding for each section."""
     rivals, numbers = Rivals(study), range(len(study.sections))
     findings: dict[int, Finding] = {}

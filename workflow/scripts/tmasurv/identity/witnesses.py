@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tmasurv.identity import chance
-from tmasurv.identity.study import NONE, Study
+from tmasurv.identity.arrangement import NONE, Arrangement
 from tmasurv.identity.sums import Sum
 from tmasurv.identity.vectors import ROUNDING, unit_length
 
@@ -18,7 +18,7 @@ def _sums(groups: np.ndarray, vectors: np.ndarray, wanted: np.ndarray) -> np.nda
     return membership[wanted] @ vectors
 
 
-def expected_tissue(study: Study, witnesses: np.ndarray, places: np.ndarray) -> np.ndarray:
+def expected_tissue(study: Arrangement, witnesses: np.ndarray, places: np.ndarray) -> np.ndarray:
     """For each place, a unit vector of what the witnesses show of its donor, or zeros if they show nothing.
 
     `witnesses` marks sections. The same punch is the best witness, and weighs as much as all the donor's cores.
@@ -35,7 +35,7 @@ def expected_tissue(study: Study, witnesses: np.ndarray, places: np.ndarray) -> 
 
 
 class Witnesses:
-    def __init__(self, study: Study, vectors: np.ndarray, stated: np.ndarray, expected: np.ndarray) -> None:
+    def __init__(self, study: Arrangement, vectors: np.ndarray, stated: np.ndarray, expected: np.ndarray) -> None:
         """`stated` is each core's place, as the map was laid, and `expected` the tissue of every place."""
         self.study, self.stated = study, stated
         self.stated_donors = study.donors_at(stated)

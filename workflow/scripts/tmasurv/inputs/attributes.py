@@ -11,21 +11,21 @@ from tmasurv.inputs.values import clean_text, value_key
 # The names under which labs keep each attribute, best first.
 USUAL_NAMES = {
     "stain": ("stain", "stains", "staining", "antibody"),
-    "tissue_type": ("tissue type", "core type", "sample type", "type", "tissue", "diagnosis", "pathology diagnosis"),
-    "block": ("block", "tma block", "tma"),
+    "tissue_type": ("tissue type",),  # `tissue_types.py` looks for it under other names
+    "block": ("block", "tma block"),
     "position": ("position", "core position"),
 }
-NORMAL_TISSUE = re.compile(r"(n|nt|nat|at|adj)[ _-]?\d*|.*\b(norm|normal|adjacent|benign)\b.*", re.IGNORECASE)
-NUMBERED_REPLICATE = re.compile(r"([a-z]|tumou?r|normal)[ _-]?\d+")
+MAP_ATTRIBUTES = ["stain", "tissue_type"]  # which a map can give, as well as a sheet
+ColumnNames = Mapping[str, str | None]  # `cohort.map_columns`
 
 
-def with_attributes(own: pd.DataFrame, attributes: list[str], stated: Mapping[str, str | None] = {}) -> pd.DataFrame:
+def with_attributes(own: pd.DataFrame, attributes: list[str], stated: ColumnNames) -> pd.DataFrame:
     """The user's own columns, and each of `attributes` that one of them holds, under our name for it."""
     by_key = {name_key(name): name for name in own}
     table = own.copy()
     for attribute in attributes:
-        names = [stated[attribute]] if stated.get(attribute) else USUAL_NAMES[attribute]
-        matches = [by_key[key] for name in names if (key := name_key(str(name))) in by_key]
+        names = filter(None, [stated.get(attribute), *USUAL_NAMES[attribute]])
+        matches = [by_key[key] for name in names if (key := name_key(name)) in by_key]
         if not matches:
             continue
         if name_key(matches[0]) == name_key(attribute):
@@ -44,12 +44,5 @@ def as_dicts(table: pd.DataFrame) -> list[dict[str, str]]:
 
 
 def stain_key(stain: object) -> str:
-    """Equal for H&E, HE and h & e, and for Ki-67 and Ki67."""
-    return re.sub(r"[\W_]+", "", value_key(stain)) or value_key(stain)
-
-
-def tissue_key(tissue_type: object) -> str:
-    """Equal for T, T1 and T2, which are replicates of one kind of tissue."""
-    key = value_key(tissue_type)
-    replicate = NUMBERED_REPLICATE.fullmatch(key)
-    return replicate[1] if replicate else key
+    """Equal for H&E, HE and H and E, and for Ki-67 and Ki67."""
+    return re.sub(r"\band\b|[\W_]+", "", value_key(stain)) or value_key(stain)

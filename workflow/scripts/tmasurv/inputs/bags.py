@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from tmasurv.inputs.attributes import stain_key, tissue_key
+from tmasurv.inputs.attributes import stain_key
 from tmasurv.inputs.names import file_name
 from tmasurv.inputs.reader import name_key
+from tmasurv.inputs.tissue_types import tissue_key
 from tmasurv.inputs.values import among, value_key
 from tmasurv.settings import Value
 

@@ -7,9 +7,10 @@ from string import digits
 import pandas as pd
 
 from tmasurv.errors import InputError
-from tmasurv.inputs.attributes import NORMAL_TISSUE, as_dicts, with_attributes
+from tmasurv.inputs.attributes import MAP_ATTRIBUTES, ColumnNames, as_dicts, with_attributes
 from tmasurv.inputs.ids import clean_ids, read_ids
 from tmasurv.inputs.reader import read_table
+from tmasurv.inputs.tissue_types import is_normal
 from tmasurv.inputs.values import DASHES, among, is_missing, quoted, value_key
 from tmasurv.settings import MapLookup, MapSettings, Value
 
@@ -24,7 +25,7 @@ def has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
-def _read_lookup(lookup: MapLookup) -> dict[str, dict[str, str]]:
+def _read_lookup(lookup: MapLookup, stated: ColumnNames) -> dict[str, dict[str, str]]:
     """By label, in lower case: its patient, and what the table's other columns say."""
     names = [lookup.label, lookup.patient]
     table = read_table(lookup.path, names, (), lookup.sheet, names, "Name one as cohort.map_lookup.sheet", others=True)
@@ -32,7 +33,7 @@ def _read_lookup(lookup: MapLookup) -> dict[str, dict[str, str]]:
     pairs = pairs[pairs["patient"] != "NA"].assign(label=pairs["label"].map(str.casefold)).dropna().drop_duplicates()
     if not (twice := pairs["label"][pairs["label"].duplicated()]).empty:
         raise InputError(f"{table.attrs['source']} gives several patients for {quoted(twice)}. Keep one for each.")
-    others = as_dicts(with_attributes(table.drop(columns=names).loc[pairs.index], ["tissue_type"]))
+    others = as_dicts(with_attributes(table.drop(columns=names).loc[pairs.index], MAP_ATTRIBUTES, stated))
     return {
         label: other | {"patient": patient}
         for label, patient, other in zip(pairs["label"], pairs["patient"], others, strict=True)
@@ -45,6 +46,8 @@ def _by_pattern(labels: set[str], pattern: str) -> dict[str, dict[str, str]]:
     literals, names = parts[::2], [name or "part" for name in parts[1::2]]
     form = re.escape(literals[0])
     for name, literal in zip(names, literals[1:], strict=True):
+        if name == "tissue_type" and form.endswith("(.+)"):  # with nothing between them, as in P12T1
+            form += r"(?<=\d)(?=\D)"
         form += ("(.+)" if name == "patient" else "(.+?)") + re.escape(literal)
     fields = {}
     for label in labels:
@@ -52,15 +55,15 @@ def _by_pattern(labels: set[str], pattern: str) -> dict[str, dict[str, str]]:
         fields[label] = dict(zip(names, map(str.strip, found.groups()), strict=True)) if found else {}
     # In P1_T1 beside P1_N the suffix is a kind of tissue, whatever the pattern calls it.
     for name in [name for name in names if name not in ("patient", "stain")]:
-        if "tissue_type" not in names and _marks_normal_tissue({own[name] for own in fields.values() if own}):
+        if "tissue_type" not in names and _has_normal_suffix({own[name] for own in fields.values() if own}):
             return {label: own | {"tissue_type": own[name]} if own else own for label, own in fields.items()}
     return fields
 
 
-def _marks_normal_tissue(suffixes: set[str]) -> bool:
+def _has_normal_suffix(suffixes: set[str]) -> bool:
     """An N that follows L and M only counts replicates or names a row."""
     letters = {suffix.upper().rstrip(digits) for suffix in suffixes}
-    return not {"L", "M", "N"} <= letters and any(NORMAL_TISSUE.fullmatch(suffix) for suffix in suffixes)
+    return not {"L", "M", "N"} <= letters and any(is_normal(suffix) for suffix in suffixes)
 
 
 def _controls(labels: set[str], stated: list[Value] | None) -> set[str]:
@@ -84,8 +87,12 @@ def identify(labels: pd.Series, settings: MapSettings, source: str) -> pd.DataFr
     stated = settings.controls
     controls = _controls(names if stated is None else set(text[~blank]), stated)
     fields = _by_pattern(names, settings.pattern or "{patient}")
+    if stated is None and "{tissue_type}" in (settings.pattern or ""):  # P1_Normal is a patient's, and Liver_N is not
+        ids = {label: fields[label].get("patient", label) for label in names}
+        like_controls = _controls(set(ids.values()), None)
+        controls = {label for label in names if ids[label] in like_controls}
     if settings.lookup:
-        table = _read_lookup(settings.lookup)
+        table = _read_lookup(settings.lookup, settings.columns)
         for own in fields.values():
             own |= table.get(own.pop("patient", "").casefold(), {})
     patients = {label: own.pop("patient", None) for label, own in fields.items()}

@@ -73,16 +73,16 @@ def _one_block(table: pd.DataFrame, column: str | None, source: MapSource) -> pd
     if column is None:
         return table
     blocks = table[column]
-    if source.block is None and blocks[blocks != ""].map(value_key).nunique() <= 1:
+    block, count = source.block or source.sheets_block, blocks[blocks != ""].map(value_key).nunique()
+    if (block is None and count == 1) or (source.block is None and count == 0):
         return table
-    block = source.block or source.sheets_block
     if block is None:
         raise InputError(
             f"{table.attrs['source']} holds the blocks {quoted(blocks)}. Pick one as map_block in the slide sheet."
         )
     if not (empty := blocks[blocks == ""]).empty:
         raise InputError(f"{place(empty)} is empty. Give every position its block.")
-    require_values(blocks, [block], "map_block in the slide sheet")
+    require_values(blocks, [block], "map_block or block in the slide sheet")
     return table[among(blocks, [block])]
 
 

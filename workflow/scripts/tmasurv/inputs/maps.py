@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tmasurv.inputs.attributes import USUAL_NAMES, as_dicts, with_attributes
+from tmasurv.inputs.attributes import MAP_ATTRIBUTES, USUAL_NAMES, as_dicts, with_attributes
 from tmasurv.inputs.grid_map import read_grid
 from tmasurv.inputs.ids import clean_ids
 from tmasurv.inputs.labels import identify
@@ -13,7 +13,6 @@ from tmasurv.inputs.rows import MapSource
 from tmasurv.settings import MapSettings
 
 PICK_SHEET = "Name one as map_sheet in the slide sheet"
-MAP_ATTRIBUTES = ["stain", "tissue_type"]
 
 
 def map_files(source: MapSource | None, settings: MapSettings) -> list[str]:
@@ -32,9 +31,7 @@ def may_name_stains(source: MapSource, settings: MapSettings) -> bool:
 
 
 def _read_list(source: MapSource, names: dict[str, str], settings: MapSettings) -> pd.DataFrame:
-    stated = [name for attribute in MAP_ATTRIBUTES if (name := settings.columns.get(attribute))]
-    wanted = [*names.values(), *stated]
-    table = read_table(source.path, wanted, (), source.sheet, names.values(), PICK_SHEET, others=True)
+    table = read_table(source.path, names.values(), (), source.sheet, names.values(), PICK_SHEET, others=True)
     own = with_attributes(table.drop(columns=names.values()), MAP_ATTRIBUTES, settings.columns)
     attributes = pd.Series(as_dicts(own), table.index, object)
     return read_long(table[list(dict.fromkeys(names.values()))], attributes, names, source, settings.skipped_letters)
@@ -51,7 +48,7 @@ def read_map(source: MapSource, settings: MapSettings) -> pd.DataFrame:
     grid = _read_list(source, names, settings) if names else read_grid(cells, source.cell_range).assign(attributes=None)
     labelled = identify(grid["label"], settings, cells.attrs["source"])
     attributes = [
-        from_label | from_list if isinstance(from_list, dict) else from_label
+        from_list | from_label if isinstance(from_list, dict) else from_label
         for from_label, from_list in zip(labelled["attributes"], grid["attributes"], strict=True)
     ]
     labels = clean_ids(grid["label"].map(lambda label: "" if pd.isna(label) else label))

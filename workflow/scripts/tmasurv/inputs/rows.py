@@ -19,7 +19,7 @@ class MapSource:
     sheet: str | None = None
     block: str | None = None
     cell_range: str | None = None
-    sheets_block: str | None = None  # the slide's `block`, which picks from a list of several if `block` does not
+    sheets_block: str | None = None  # the slide's `block`, which picks from a list if `map_block` does not
 
 
 @dataclass(frozen=True)

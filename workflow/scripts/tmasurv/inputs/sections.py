@@ -25,7 +25,7 @@ def _slides_of(line: Correction, naming: list[SlideRow], slides: list[SlideRow])
             raise InputError(f"{line.place}: {line.slide} is corrected by its QuPath grid. Make this change there.")
         return named
     if not line.names_position_alone:
-        if not naming:
+        if len({row.block for row in naming}) != 1:
             raise InputError(f"{line.place}: x and y belong to one slide. Name it in the column `slide`.")
         return naming
     if line.block:

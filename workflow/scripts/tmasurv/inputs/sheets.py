@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from tmasurv.errors import Problems
-from tmasurv.inputs.attributes import USUAL_NAMES, as_dicts, with_attributes
+from tmasurv.inputs.attributes import MAP_ATTRIBUTES, USUAL_NAMES, ColumnNames, as_dicts, with_attributes
 from tmasurv.inputs.blocks import with_blocks
 from tmasurv.inputs.ids import read_ids
 from tmasurv.inputs.names import file_name, local_path
@@ -42,10 +42,10 @@ def read_sheet(tissue: TissueSettings) -> Sheet:
     if tissue.sheet is None:
         return Sheet()
     if tissue.kind == "slides":
-        return Sheet(slides=read_slide_sheet(tissue.sheet, tissue.mpp, tissue.orientation))
+        return Sheet(slides=read_slide_sheet(tissue.sheet, tissue.mpp, tissue.orientation, tissue.maps.columns))
     if tissue.kind == "cores":
-        return Sheet(images=_read_file_sheet(tissue.sheet, ["mpp"], tissue.mpp))
-    return Sheet(feature_files=_read_file_sheet(tissue.sheet, [], None))
+        return Sheet(images=_read_file_sheet(tissue.sheet, ["mpp"], tissue.mpp, tissue.maps.columns))
+    return Sheet(feature_files=_read_file_sheet(tissue.sheet, [], None, tissue.maps.columns))
 
 
 def _pixel_sizes(column: pd.Series, default: float | None, problems: Problems) -> pd.Series:
@@ -56,7 +56,9 @@ def _pixel_sizes(column: pd.Series, default: float | None, problems: Problems) -
     return sizes if default is None else sizes.fillna(default)
 
 
-def _read_listing(path: str, key: str, optional: list[str], mpp: float | None, problems: Problems) -> pd.DataFrame:
+def _read_listing(
+    path: str, key: str, optional: list[str], mpp: float | None, stated: ColumnNames, problems: Problems
+) -> pd.DataFrame:
     """The named columns, and a dictionary of `attributes` from the others. Rows that say the same count once."""
     named = [key, "path", *optional]
     table = read_table(path, [key, "path"], optional, raw=[key], others=True)
@@ -73,7 +75,10 @@ def _read_listing(path: str, key: str, optional: list[str], mpp: float | None, p
     if "mpp" in named:
         with problems.noting():
             table["mpp"] = _pixel_sizes(table["mpp"], mpp, problems)
-    own = with_attributes(table.drop(columns=named), list(USUAL_NAMES))
+    # The other names in `map_columns` are those of a map's own columns.
+    own = with_attributes(
+        table.drop(columns=named), list(USUAL_NAMES), {name: stated.get(name) for name in MAP_ATTRIBUTES}
+    )
     repeated = table[named].join(own.filter(USUAL_NAMES)).duplicated()
     return table[named].assign(attributes=as_dicts(own))[~repeated]
 
@@ -108,14 +113,16 @@ def _slide_row(cells: dict) -> SlideRow:
     )
 
 
-def read_slide_sheet(path: str, mpp: float | None = None, orientation: str = "auto") -> dict[str, SlideRow]:
+def read_slide_sheet(
+    path: str, mpp: float | None = None, orientation: str = "auto", stated: ColumnNames | None = None
+) -> dict[str, SlideRow]:
     """Each slide's row, under the name that its result files have."""
     problems = Problems()
-    table = _read_listing(path, "slide", SLIDE_COLUMNS, mpp, problems)
+    table = _read_listing(path, "slide", SLIDE_COLUMNS, mpp, stated or {}, problems)
     known = {name_key(name): name for name in ORIENTATION_CHOICES} | {"auto": orientation}
-    stated = table["orientation"].map(lambda text: "auto" if pd.isna(text) else text)
-    table["orientation"] = stated.map(lambda text: known.get(name_key(text.replace("-", ""))))
-    if not (wrong := stated[table["orientation"].isna()]).empty:
+    typed = table["orientation"].map(lambda text: "auto" if pd.isna(text) else text)
+    table["orientation"] = typed.map(lambda text: known.get(name_key(text.replace("-", ""))))
+    if not (wrong := typed[table["orientation"].isna()]).empty:
         problems.add(f"{place(wrong)}: {quoted(wrong)} is no orientation. Use one of {', '.join(ORIENTATION_CHOICES)}.")
     names = table["slide"].dropna()
     if not (twice := names[names.map(str.casefold).duplicated(keep=False)]).empty:
@@ -125,9 +132,9 @@ def read_slide_sheet(path: str, mpp: float | None = None, orientation: str = "au
     return {file_name(row.slide): row for row in rows}
 
 
-def _read_file_sheet(path: str, optional: list[str], mpp: float | None) -> list[FileRow]:
+def _read_file_sheet(path: str, optional: list[str], mpp: float | None, stated: ColumnNames) -> list[FileRow]:
     problems = Problems()
-    table = _read_listing(path, "patient", optional, mpp, problems)
+    table = _read_listing(path, "patient", optional, mpp, stated, problems)
     problems.raise_any()
     return [
         FileRow(str(cells["patient"]), cells["path"], cells.get("mpp"), cells["attributes"])

@@ -26,6 +26,7 @@ class SavingJob:
 class PredictionJob:
     model_file: str
     times: list[float]
+    bag: Bag
     kind_of_input: str
     endpoints: list[str]
 

@@ -48,6 +48,7 @@ class WeightsJob:
 @dataclass(frozen=True)
 class ExtractionJob:
     cache: str
+    study: str  # as the cache knows it: if that changes, the job must tell the cache again what the study uses
     device: str
     min_tissue: float
     stain_reference: str | None
@@ -57,6 +58,7 @@ class ExtractionJob:
 @dataclass(frozen=True)
 class DescriptorJob:
     cache: str
+    study: str
     device: str
     mpp: float
     min_tissue_mm2: float

@@ -17,6 +17,7 @@ from tmasurv.inputs.sections import corrections_by_slide
 from tmasurv.inputs.sheets import Sheet, read_sheet
 from tmasurv.inputs.splits import require_enough, splits
 from tmasurv.inputs.values import among, quoted, some
+from tmasurv.plan.check_maps import check_named_positions, check_picked_blocks, check_sections, check_stated_columns
 from tmasurv.plan.runs import fit_settings, model_names
 from tmasurv.plan.tissue import study_bags, with_sheet
 from tmasurv.reasons import in_words
@@ -54,18 +55,23 @@ def _check_sheet(sheet: Sheet, settings: Settings, problems: Problems) -> None:
             problems.add(f"{name} gives {file.name} more than once, for {some(names)}. List each file once.")
     if settings.cohort.clinical and (bare := [row.slide for row in sheet.slides.values() if not row.map]):
         problems.add(f"{name} gives no map for {some(bare)}. Fill in its column 'map'.")
+
+
+def _read_listed(sheet: Sheet, settings: Settings, problems: Problems) -> tuple[pd.DataFrame | None, Maps]:
+    """No table of cores, unless every slide has a map."""
+    slides, corrections = list(sheet.slides.values()), {}
     with problems.noting():
-        corrections_by_slide(sheet.slides.values())
-
-
-def _check_picked_blocks(maps: Maps) -> None:
-    picked: dict[tuple[str, ...], str] = {}
-    for source, grid in maps.items():
-        if source.block and picked.setdefault((source.path, *grid["label"].fillna("")), source.block) != source.block:
-            raise InputError(
-                f"{source.path} gives the same cores for different values of map_block. In a list, name the column of "
-                "blocks in cohort.map_columns. For a grid, use map_sheet or map_range instead."
-            )
+        corrections = corrections_by_slide(slides)
+    maps = read_maps(slides, settings.tissue.maps)
+    check_picked_blocks(maps)
+    check_sections(slides, maps)
+    with problems.noting():
+        check_named_positions(slides, corrections, maps)
+    if not all(row.map for row in slides):
+        return None, maps
+    listed = listed_on_slides(sheet.slides, maps) if slides else listed_in_files(sheet.files)
+    check_stated_columns(listed, settings.tissue.maps.columns)
+    return listed, maps
 
 
 def _labels_of_kind(maps: Maps, kind: str) -> pd.Series:
@@ -166,10 +172,8 @@ def check_tables(settings: Settings, planned_bags: list[Bag] | None = None) -> l
             sheet = read_sheet(settings.tissue)
             settings = with_sheet(settings, sheet)
             _check_sheet(sheet, settings, problems)
-            maps = read_maps(list(sheet.slides.values()), settings.tissue.maps)
-            _check_picked_blocks(maps)
-            if sheet.files or (maps and all(row.map for row in sheet.slides.values())):
-                listed = listed_in_files(sheet.files) if sheet.files else listed_on_slides(sheet.slides, maps)
+            listed, maps = _read_listed(sheet, settings, problems)
+            if listed is not None:
                 wanted = planned_bags or study_bags(settings, sheet)
                 check_selections(listed, wanted)
                 bags = wanted

@@ -12,6 +12,7 @@ from jsonschema import Draft202012Validator, ValidationError
 
 from tmasurv import settings
 from tmasurv.errors import InputError
+from tmasurv.inputs.names import local_path
 from tmasurv.inputs.sheets import ORIENTATION_CHOICES
 from tmasurv.training import registry
 
@@ -149,5 +150,5 @@ def read_settings(user_config: dict[str, Any]) -> settings.Settings:
         predict=settings.Prediction(**config["predict"]),
         demo=settings.Demo(**config["demo"]) if "demo" in config else None,
         device=config["device"],
-        cache=config["cache"],
+        cache=local_path(config["cache"]),
     )

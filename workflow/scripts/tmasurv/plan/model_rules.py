@@ -118,7 +118,7 @@ class ModelRules:
     def prediction(self, wildcards: Wildcards) -> Job:
         settings = self.plan.settings
         kind, endpoints = str(settings.tissue.kind), list(settings.cohort.endpoints)
-        job = jobs.PredictionJob(self._model_file, settings.predict.times, kind, endpoints)
+        job = jobs.PredictionJob(self._model_file, settings.predict.times, self.plan.bags[0], kind, endpoints)
         return self.plan.job("predict", job, [self._model_file], code=_code_of(self.plan.runs[0].model))
 
     def validation(self, wildcards: Wildcards) -> Job:

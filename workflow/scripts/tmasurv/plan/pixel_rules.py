@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from tmasurv.cache.store import Cache
 from tmasurv.inputs.corrections import pixel_corrections
 from tmasurv.inputs.encoders import DESCRIPTORS, FOREIGN, encoder_entry
 from tmasurv.inputs.maps import map_files
@@ -80,19 +81,30 @@ class PixelRules:
         endings = ["xml", "bin"] if self.plan.device == "cpu" else ["safetensors"]
         return [f"results/weights/{wildcards.encoder}.{ending}" for ending in endings]
 
+    @cached_property
+    def _study(self) -> str:
+        return Cache(self.plan.settings.cache).study
+
     def extraction(self, wildcards: Wildcards) -> Job:
         settings, slide = self.plan.settings, self.plan.sheet.slides.get(wildcards.source)
         corrected = None
         if settings.stain_reference and slide and pixel_corrections(self.plan.corrections[slide.slide]):
             corrected = slide.scan
         job = jobs.ExtractionJob(
-            settings.cache, self.plan.device, settings.patches.min_tissue, settings.stain_reference, corrected
+            settings.cache,
+            self._study,
+            self.plan.device,
+            settings.patches.min_tissue,
+            settings.stain_reference,
+            corrected,
         )
         return self.plan.job("extract_features", job, large_files=[settings.stain_reference])
 
     def descriptors(self, wildcards: Wildcards) -> Job:
         settings = self.plan.settings
-        job = jobs.DescriptorJob(settings.cache, self.plan.device, settings.drs.mpp, settings.drs.min_tissue_mm2)
+        job = jobs.DescriptorJob(
+            settings.cache, self._study, self.plan.device, settings.drs.mpp, settings.drs.min_tissue_mm2
+        )
         return self.plan.job("describe_cores", job)
 
     @cached_property

@@ -8,6 +8,7 @@ from pathlib import Path
 from tmasurv.cores.listed import listed_stains
 from tmasurv.demo import sheet as demo
 from tmasurv.inputs.bags import Bag, default_bags, stated_bags
+from tmasurv.inputs.reader import name_key, read_table
 from tmasurv.inputs.rows import FileRow, MapSource, SlideRow
 from tmasurv.inputs.sheets import Sheet, read_sheet
 from tmasurv.settings import Demo, Settings
@@ -37,7 +38,12 @@ def study_sheet(settings: Settings) -> Sheet:
 
 
 def with_sheet(settings: Settings, sheet: Sheet) -> Settings:
-    return replace(settings, cohort=replace(settings.cohort, has_blocks=sheet.has_blocks))
+    """For core images and feature files, `fold_groups: block` means the clinical table's column, if it has one."""
+    cohort, has_blocks = settings.cohort, sheet.has_blocks
+    if has_blocks and sheet.files and cohort.fold_groups == "block" and cohort.clinical and cohort.patient:
+        columns = read_table(cohort.clinical, [cohort.patient], sheet=cohort.sheet, others=True).columns
+        has_blocks = "block" not in map(name_key, columns)
+    return replace(settings, cohort=replace(cohort, has_blocks=has_blocks))
 
 
 def study_bags(settings: Settings, sheet: Sheet) -> list[Bag]:

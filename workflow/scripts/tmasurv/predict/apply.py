@@ -8,6 +8,11 @@ import pandas as pd
 from tmasurv.bags.stored import Bags
 from tmasurv.cohort.risks import risk_groups
 from tmasurv.cores.table import usable_cores
+from tmasurv.errors import InputError
+from tmasurv.inputs.attributes import stain_key
+from tmasurv.inputs.bags import Bag
+from tmasurv.inputs.reader import name_key
+from tmasurv.inputs.values import quoted
 from tmasurv.predict.drift import mean_features, measure_drift
 from tmasurv.predict.header import require_same_encoder
 from tmasurv.predict.saved import SavedModel, fingerprints
@@ -42,6 +47,19 @@ def apply_model(
         f"Training follow-up ended at {last:g}, so later survival probabilities are left empty.": max(times) > last,
     }
     return table.assign(far_from_training=far, seen_in_training=seen), [text for text, due in warnings.items() if due]
+
+
+def stain_warnings(header: dict[str, Any], cores: pd.DataFrame, bag: Bag) -> list[str]:
+    """A model is applied to another stain only if the bag asks for that stain."""
+    trained = header.get("stains", [])
+    given = sorted(set(bag.used_cores(cores)["stain"].dropna()))
+    others = [stain for stain in given if stain_key(stain) not in map(stain_key, trained)]
+    if not trained or not others:
+        return []
+    difference = f"The model was trained on {quoted(trained)}, and is given {quoted(others)}."
+    if "stain" not in map(name_key, bag.selection):
+        raise InputError(f"{difference} If that is meant, list those stains in `bags.{bag.name}.stain`.")
+    return [f"{difference} Its risks may mean nothing there."]
 
 
 def cohort_warnings(header: dict[str, Any], cores: pd.DataFrame, kind_of_input: str, endpoints: list[str]) -> list[str]:

@@ -29,7 +29,7 @@ def _descriptors(path: Path, cores: dict[int, Core]) -> Iterator[tuple[str, Entr
 
 def import_features(cache: Cache) -> int:
     """Returns the number of entries."""
-    count = 0
+    keys = []
     for tissue in sorted(RESULTS.glob("tissue/*.h5")):
         readers = {folder / tissue.name: _features for folder in RESULTS.glob("features/*/")}
         readers[RESULTS / "descriptors" / tissue.name] = _descriptors
@@ -43,5 +43,7 @@ def import_features(cache: Cache) -> int:
                     break
                 for key, entry in read(path, cores):
                     cache.write(key, entry)
-                    count += 1
-    return count
+                    keys.append(key)
+    if keys:
+        cache.list_in_use("from_0.1.0", keys)
+    return len(keys)

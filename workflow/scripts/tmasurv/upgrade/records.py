@@ -2,13 +2,15 @@
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
-from tmasurv.folders import DONE, note_files
-from tmasurv.tables import read_json
+from tmasurv.folders import DONE, RESULTS, note_files
+from tmasurv.inputs.names import file_name
+from tmasurv.tables import read_json, read_result
 
 RECORDS = Path(".snakemake/metadata")  # a JSON file for each output, named by its path in base 64
-TIMESTAMP = ".snakemake_timestamp"  # in an output that is a folder, written when its job ends
+TIMESTAMP = ".snakemake_timestamp"  # in an output that is a folder
 
 
 def made_at(path: Path) -> float:
@@ -18,12 +20,21 @@ def made_at(path: Path) -> float:
     return path.stat().st_mtime
 
 
+def _column(table: Path, name: str) -> set[str]:
+    return set(read_result(table)[name].dropna()) if table.is_file() else set()
+
+
 def _take_over_folder(folder: Path) -> None:
-    """Snakemake emptied it before its job ran, so what is no newer than the job's end is the pipeline's."""
-    if (folder / TIMESTAMP).exists():
-        ended = (folder / TIMESTAMP).stat().st_mtime_ns
-        (folder / TIMESTAMP).unlink()
-        note_files(folder, [path for path in folder.rglob("*") if path.is_file() and path.stat().st_mtime_ns <= ended])
+    """By their names, since a copy changes files' dates and the user's own may have any."""
+    names = ["cores.csv", "encoder.json", "features.npy", "boxes.npy", "gallery.png"]
+    for patient in map(file_name, _column(RESULTS / "cores.csv", "patient")):
+        names += [f"{patient}.tiff", f"patients/{patient}.png"]
+    names += [f"qupath/{file_name(slide)}.geojson" for slide in _column(RESULTS / "cores.csv", "slide")]
+    summary = folder.with_name("summary.csv")
+    for model, encoder in product(_column(summary, "model"), _column(summary, "encoder")):
+        names += [f"{model}_{encoder}.png", f"{model}_{encoder}.pdf"]
+    (folder / TIMESTAMP).unlink(missing_ok=True)
+    note_files(folder, [folder / name for name in names if (folder / name).is_file()])
 
 
 def results_of_0_1_0() -> dict[str, list[str]]:

@@ -40,7 +40,7 @@ class Tissue:
 
 
 @dataclass(frozen=True)
-class Study:
+class Arrangement:
     # For each row of the table of cores.
     vectors: np.ndarray  # of length 1, or 0 for a core that is no evidence
     donor: np.ndarray
@@ -112,7 +112,7 @@ def _as_map(layout: Layout, block: str, first_place: int) -> Map:
     return Map(block, grid, (int(origin[0]), int(origin[1])))
 
 
-def arrange(cores: pd.DataFrame, features: np.ndarray) -> Study:
+def arrange(cores: pd.DataFrame, features: np.ndarray) -> Arrangement:
     cells = cores[["map_row", "map_column"]].astype("Float64").to_numpy(float, na_value=np.nan)
     blocks = cores["block"].to_numpy()
     named = cores["block"].notna().to_numpy() & cores["position"].notna().to_numpy()
@@ -149,6 +149,6 @@ def arrange(cores: pd.DataFrame, features: np.ndarray) -> Study:
         origin = (0, 0) if number == NONE else maps[number].origin
         sections.append(Section(rows, number, checked, cells[checked].astype(int) - origin))
     position = cores["position"].to_numpy()
-    return Study(
+    return Arrangement(
         vectors, donor, punch, position, section, np.array(place_core, int), np.array(place_map, int), sections, maps
     )
