@@ -93,7 +93,7 @@ def test_figures_and_the_report_compare_bags(tmp_path):
     tables = stored_tables(study(size=400, runs=runs), tmp_path)
     with STYLE.applied():
         for figure in main_figures(tables, STYLE):
-            assert {"AMIL, H&E", "AMIL, D", "Clinical Cox"} <= set(texts(figure))
+            assert {"AMIL (H&E)", "AMIL (D)", "Clinical Cox"} <= set(texts(figure))
     assert tables["summary"].c_index.nunique() == tables["predictions"].groupby("bag", dropna=False).ngroups == 6
     (sentence,) = bag_comparison(tables["differences"], "amil")
     assert "H&E had a higher C-index than D" in sentence and "allowing for the 10 comparisons" in sentence

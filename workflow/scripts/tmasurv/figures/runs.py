@@ -16,12 +16,12 @@ def run_names(table: pd.DataFrame, titles: Mapping[str, str]) -> dict[RunKey, st
     """In the table's order. A bag or an encoder is named only where the model has several."""
     runs, names = list(dict.fromkeys(run_keys(table))), {}
     for model, encoder, bag in runs:
-        parts = [titles.get(model, model)]
+        name = titles.get(model, model)
         if any(other[0] == model and other[2] != bag for other in runs):
-            parts.append(bag)
+            name += f" ({bag})"
         if any(other[0] == model and other[1] != encoder for other in runs):
-            parts.append(encoder)
-        names[model, encoder, bag] = ", ".join(parts)
+            name += f", {encoder}"
+        names[model, encoder, bag] = name
     return names
 
 
