@@ -14,7 +14,7 @@ def worth_gained(sweeps: np.ndarray, cells: np.ndarray, worth: np.ndarray) -> np
     cells = np.pad(cells, ((0, 1), (0, 0)), constant_values=OFF_MAP)  # the last core pads the sweeps
     cells = np.where(cells == OFF_MAP, len(worth), cells)  # the last cell stands for off the map
     worth = np.append(worth, 0)
-    sweep, step = np.indices(sweeps.shape)
+    sweep, step = np.ix_(*map(range, sweeps.shape))
     never = sweeps.shape[1]
 
     vacated = _steps_vacated(sweeps, cells[:, 0], len(worth))
