@@ -42,7 +42,7 @@ NEIGHBOUR = 1.5
 WIDEST = 0.85  # a larger radius takes in the neighbours
 
 
-class Verdict(NamedTuple):
+class Placement(NamedTuple):
     """A core's cell, and why it is not to be used there. A `doubt` leaves the position uncertain."""
 
     cell: int
@@ -66,15 +66,15 @@ def assign_cores(match: Match, candidate: Candidate, dropped: pd.DataFrame, on_t
     """
     lattice, cores = match.fit.lattice, match.cores
     places = candidate.places(lattice)
-    verdicts = _judge(match, candidate, places, on_trial)
+    placements = _judge(match, candidate, places, on_trial)
     summary = f"orientation {candidate.orientation}"
-    if put_back := sum(verdict.put_back for verdict in verdicts):
+    if put_back := sum(placement.put_back for placement in placements):
         summary += f"; {put_back} of the cores had moved"
     if len(dropped):
-        verdicts += _place_dropped(match, candidate, dropped, taken={verdict.cell for verdict in verdicts})
+        placements += _place_dropped(match, candidate, dropped, taken={placement.cell for placement in placements})
         cores = pd.concat([cores, dropped])
     x, y = _carried(lattice.to_pixels(places), match.fit.centres, match.centres).round(1).T
-    return tabulate(cores, verdicts, match.positions.assign(x=x, y=y), summary)
+    return tabulate(cores, placements, match.positions.assign(x=x, y=y), summary)
 
 
 def _carried(points: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -82,19 +82,19 @@ def _carried(points: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.nd
     return points + (after - before)[cdist(points, before).argmin(axis=1)]
 
 
-def _place_dropped(match: Match, candidate: Candidate, dropped: pd.DataFrame, taken: set[int]) -> list[Verdict]:
+def _place_dropped(match: Match, candidate: Candidate, dropped: pd.DataFrame, taken: set[int]) -> list[Placement]:
     """A dropped core keeps the position that it lies on, unless another core has it. Then it was a stray."""
     lattice, centres = match.fit.lattice, dropped[["x", "y"]].to_numpy(float)
     crossings, distance = lattice.locate(_carried(centres, match.centres, match.fit.centres))
     cells = np.where(distance <= lattice.tolerance, candidate.cells(crossings), OFF_MAP)
-    verdicts = []
+    placements = []
     for cell, detail in zip(cells, dropped.reason_detail, strict=True):
-        verdicts.append(Verdict(OFF_MAP if cell in taken else cell, Reason.DROPPED, detail))
+        placements.append(Placement(OFF_MAP if cell in taken else cell, Reason.DROPPED, detail))
         taken = taken | {cell}
-    return verdicts
+    return placements
 
 
-def _judge(match: Match, candidate: Candidate, places: np.ndarray, on_trial: bool) -> list[Verdict]:
+def _judge(match: Match, candidate: Candidate, places: np.ndarray, on_trial: bool) -> list[Placement]:
     fit, pins = match.fit, match.cores.pin.to_numpy()
     cells = np.where(fit.on_lattice, candidate.cells(fit.nearest_crossings), OFF_MAP)
     cells = np.where(pins != OFF_MAP, pins, cells)
@@ -102,19 +102,19 @@ def _judge(match: Match, candidate: Candidate, places: np.ndarray, on_trial: boo
     to_empty = cdist(fit.lattice.straighten(fit.centres), places[empty])
     doubts = _doubts(match, cells, on_trial)
 
-    def judge(core: int, cell: int) -> Verdict:
+    def judge(core: int, cell: int) -> Placement:
         if pins[core] != OFF_MAP:
-            return Verdict(cell)
+            return Placement(cell)
         if cell == OFF_MAP and to_empty[core].min(initial=np.inf) < NEARBY:
-            return Verdict(empty[to_empty[core].argmin()], Reason.TOO_FAR, doubt=True)
+            return Placement(empty[to_empty[core].argmin()], Reason.TOO_FAR, doubt=True)
         if cell == OFF_MAP:
-            return Verdict(OFF_MAP, Reason.OUTSIDE_MAP if fit.on_lattice[core] else Reason.OFF_LATTICE)
+            return Placement(OFF_MAP, Reason.OUTSIDE_MAP if fit.on_lattice[core] else Reason.OFF_LATTICE)
         if cell in pins:
-            return Verdict(OFF_MAP, Reason.POSITION_PINNED, match.positions.position[cell])
+            return Placement(OFF_MAP, Reason.POSITION_PINNED, match.positions.position[cell])
         for reason, holds in doubts.items():
             if holds[core]:
-                return Verdict(cell, reason, doubt=True)
-        return Verdict(cell, put_back=bool(match.repair.put_back[core]) and not on_trial)
+                return Placement(cell, reason, doubt=True)
+        return Placement(cell, put_back=bool(match.repair.put_back[core]) and not on_trial)
 
     return [judge(core, cell) for core, cell in enumerate(cells)]
 
@@ -138,9 +138,9 @@ def _doubts(match: Match, cells: np.ndarray, on_trial: bool) -> dict[Reason, np.
     return doubts
 
 
-def tabulate(cores: pd.DataFrame, verdicts: list[Verdict], positions: pd.DataFrame, summary: str) -> Assignment:
+def tabulate(cores: pd.DataFrame, placements: list[Placement], positions: pd.DataFrame, summary: str) -> Assignment:
     """One row for each core, and one for each patient or control position that has none, in the map's order."""
-    found = cores[["core", "x", "y", "radius"]].reset_index(drop=True).join(pd.DataFrame(verdicts))
+    found = cores[["core", "x", "y", "radius"]].reset_index(drop=True).join(pd.DataFrame(placements))
     lost = positions[positions.kind.isin(["patient", "control"]) & ~positions.index.isin(found.cell)]
     radius = cores.radius.median()
     lost = lost[["x", "y"]].assign(cell=lost.index, radius=radius, reason_code=Reason.LOST, doubt=False, put_back=False)

@@ -48,5 +48,5 @@ def closing_lines(tables: Mapping[str, str]) -> list[str]:
             lines.append(f"Slide {slide} is not assigned. See its message above.")
         elif finding := what_to_look_at(counts.loc[slide]):
             lines.append(f"Look at slide {slide}: {finding}. See {Path(path).with_suffix('.png')}.")
-    verdict = f"{len(lines)} of {len(tables)} slides need a look:" if lines else "No slide is in doubt."
+    verdict = f"{len(lines)} of {len(tables)} slides need a look:" if lines else "No slide's grid is in doubt."
     return [f"{counts['assigned'].sum()} cores are assigned. {verdict}", *lines]

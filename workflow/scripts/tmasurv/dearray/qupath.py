@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tmasurv.dearray.assign import COLOURS, Assignment, Verdict, tabulate
+from tmasurv.dearray.assign import COLOURS, Assignment, Placement, tabulate
 from tmasurv.dearray.lines import OFF_MAP
 from tmasurv.dearray.pins import cells_by_name
 from tmasurv.detect.corrections import core_at
@@ -64,7 +64,7 @@ def assign_from_grid(
     cores: pd.DataFrame, positions: pd.DataFrame, circles: list[Correction], origin: tuple[int, int]
 ) -> Assignment:
     """The grid pins every core that it marks present, and no other core is used. Patients still come from the map."""
-    verdicts = [Verdict(OFF_MAP, Reason.NOT_IN_QUPATH_GRID)] * len(cores)
+    placements = [Placement(OFF_MAP, Reason.NOT_IN_QUPATH_GRID)] * len(cores)
     positions, problems = positions.assign(x=np.nan, y=np.nan), Problems()
     missing: dict[int, int | None] = {}  # the core, if any, in each cell that is marked missing
     for circle, cell in zip(circles, cells_by_name(positions, circles), strict=True):
@@ -82,15 +82,15 @@ def assign_from_grid(
                 f"{circle.place}: {circle.position} is {circle.case} here, but "
                 f"{_case(positions.loc[cell]) or 'empty'} in the map. Correct whichever is wrong."
             )
-        elif core is None or verdicts[core].cell != OFF_MAP or Verdict(cell) in verdicts:
+        elif core is None or placements[core].cell != OFF_MAP or Placement(cell) in placements:
             problems.add(f"{circle.place}: {circle.position} shares its name or its core with another. Correct one.")
         else:
-            verdicts[core] = Verdict(cell)
+            placements[core] = Placement(cell)
     absent = positions.position[positions.x.isna() & positions.kind.isin(["patient", "control"])]
     if len(absent):
         problems.add(f"The QuPath grid lacks the map's {', '.join(absent[:12])}. Start from the exported .qptma.")
     problems.raise_any()
     for cell, core in missing.items():
-        if core is not None and verdicts[core].cell == OFF_MAP and Verdict(cell) not in verdicts:
-            verdicts[core] = Verdict(cell, Reason.NOT_IN_QUPATH_GRID)
-    return tabulate(cores, verdicts, positions.fillna({"x": origin[0], "y": origin[1]}), "from the QuPath grid")
+        if core is not None and placements[core].cell == OFF_MAP and Placement(cell) not in placements:
+            placements[core] = Placement(cell, Reason.NOT_IN_QUPATH_GRID)
+    return tabulate(cores, placements, positions.fillna({"x": origin[0], "y": origin[1]}), "from the QuPath grid")
