@@ -47,9 +47,8 @@ def test_each_bag_has_its_models_on_the_same_patients_and_folds(runs):
         assert (folder / SURVIVAL / f"heatmaps/{bag}-small/patients/P100.png").exists()
     assert set(read_result(folder / SURVIVAL / "patch_scores/CD8-small.csv").slide) == {"ihc"}
     page = (folder / "results/report.html").read_text()
-    assert all(
-        part in page for part in ("Ridge Cox (H&amp;E) ranked", "Ridge Cox (CD8) ranked", "2 bags were compared")
-    )
+    parts = "Ridge Cox (H&amp;E) ranked", "Ridge Cox (CD8) ranked", "2 bags were compared"
+    assert all(part in page for part in parts)
     assert "<td>ihc</td><td>B1</td><td>CD8</td><td>19</td><td>0</td><td>0</td><td>2</td>" in page
 
 

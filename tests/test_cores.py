@@ -217,6 +217,12 @@ def test_a_bag_selects_by_the_users_own_columns():
     }
 
 
+def test_a_bag_may_select_by_what_is_measured_later():
+    (bag,) = plan_of(top={"bags": {"pink": {"colour": ["eosin"]}}}).bags
+    cores = coloured(False, eosin=2, unclear=3).assign(fingerprint=list("abcde"))
+    assert decide_use(cores, [bag]).used.sum() == 2
+
+
 @pytest.mark.parametrize(
     ("selection", "message"),
     [

@@ -10,6 +10,7 @@ import pandas as pd
 from tmasurv.cores.from_features import cores_in_feature_files
 from tmasurv.cores.listed import listed_on_slides, read_maps
 from tmasurv.cores.pooling import check_colours
+from tmasurv.cores.selections import before_measuring
 from tmasurv.cores.use import decide_use
 from tmasurv.errors import InputError, Problems
 from tmasurv.inputs.bags import WHOLE_STUDY, Bag
@@ -89,7 +90,8 @@ def check_files(sheet: Sheet, maps: MapSettings, bags: Sequence[Bag], found: lis
     if not found and any(row.map for row in slides):
         with problems.noting():
             listed = listed_on_slides(sheet.slides, read_maps(slides, maps))
-            check_colours(listed.assign(colour=listed["slide"].map(colours)), bags)
+            listed = listed.assign(colour=listed["slide"].map(colours))
+            check_colours(listed, before_measuring(bags, listed))
     reasons = _check_images([row for row in sheet.images if Path(row.path).is_file()], problems)
     if present := [row for row in sheet.feature_files if Path(row.path).is_file()]:
         with problems.noting():

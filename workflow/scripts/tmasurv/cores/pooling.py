@@ -7,9 +7,9 @@ from dataclasses import replace
 import pandas as pd
 
 from tmasurv.cores.table import own_columns
-from tmasurv.errors import InputError, Problems
+from tmasurv.errors import InputError
 from tmasurv.inputs.attributes import USUAL_NAMES, stain_key
-from tmasurv.inputs.bags import ANY, WHOLE_STUDY, Bag, default_bags, find_column, holds_one_of
+from tmasurv.inputs.bags import ANY, WHOLE_STUDY, Bag, default_bags
 from tmasurv.inputs.reader import name_key
 from tmasurv.inputs.tissue_types import (
     is_normal,
@@ -45,36 +45,6 @@ def _config_lines(bags: Sequence[Bag]) -> str:
 def _selecting(bags: Sequence[Bag], column: str, values: list | str, only: Sequence[Bag]) -> list[Bag]:
     """All the bags, with this selection added to `only` those."""
     return [replace(bag, selection=bag.selection | {column: values}) if bag in only else bag for bag in bags]
-
-
-def check_selections(listed: pd.DataFrame, bags: Sequence[Bag]) -> None:
-    """Each bag must name columns and values that patients' cores have, and by default each core needs a bag."""
-    cores, problems = listed[listed["used"]], Problems()
-    filled = [name for name in cores if cores[name].notna().any() and name != "used"]
-    for bag in bags:
-        for name, values in bag.selection.items():
-            column = find_column(cores, name)
-            if column is None or (values != ANY and column not in filled):
-                problems.add(f"Config: `bags.{bag.name}` selects by '{name}'. The cores have: {some(filled, 30)}.")
-            elif absent := [
-                value for value in values if values != ANY and not holds_one_of(cores, name, [value]).any()
-            ]:
-                problems.add(
-                    f"Config: `bags.{bag.name}` asks for {name} {quoted(absent)}, which no patient's core has. "
-                    f"The values are {some(map(repr, sorted(set(cores[column].dropna().astype(str)))), 12)}."
-                )
-    problems.raise_any()
-    for bag in bags:
-        if len(cores) and not bag.selects(cores).any():
-            problems.add(f"Config: `bags.{bag.name}` selects no core: none has all of those values. Correct it.")
-    unnamed = cores[cores["stain"].isna()]
-    if len(unnamed) and not bags[0].stated and bags[0].selection:
-        files = unnamed["slide"].where(unnamed["slide"].notna(), unnamed["path"]).unique()
-        problems.add(
-            f"A stain is given for some cores, and not for those of {some(files)}. "
-            "Fill in their `stain`, so that each goes to the right bag."
-        )
-    problems.raise_any()
 
 
 def _mixed_stains(cores: pd.DataFrame, bags: Sequence[Bag], bag: Bag, column: str) -> str | None:

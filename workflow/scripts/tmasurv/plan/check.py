@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from tmasurv.cores.listed import Maps, listed_in_files, listed_on_slides, read_maps
-from tmasurv.cores.pooling import check_marks, check_selections
+from tmasurv.cores.pooling import check_marks
+from tmasurv.cores.selections import before_measuring, check_selections
 from tmasurv.errors import InputError, Problems
 from tmasurv.inputs.bags import Bag
 from tmasurv.inputs.clinical import Clinical, read_clinical, read_kept_rows
@@ -174,7 +175,7 @@ def check_tables(settings: Settings, planned_bags: list[Bag] | None = None) -> l
             _check_sheet(sheet, settings, problems)
             listed, maps = _read_listed(sheet, settings, problems)
             if listed is not None:
-                wanted = planned_bags or study_bags(settings, sheet)
+                wanted = before_measuring(planned_bags or study_bags(settings, sheet), listed)
                 check_selections(listed, wanted)
                 bags = wanted
                 check_marks(listed, bags)
