@@ -48,9 +48,17 @@ rule detect:
         TARGETS.detect,
 
 
+# Its command does nothing, but makes each call a run, which ends by naming the slides that need a look.
 rule assign:
     input:
         TARGETS.assign,
+    log:
+        "results/logs/assign.log",
+    localrule: True
+    conda:
+        PIXEL_ENV.removeprefix("../")
+    shell:
+        "true"
 
 
 rule stitch:

@@ -20,13 +20,18 @@ def test_assign_ends_with_the_slides_that_need_a_look_and_draws_the_picture_for_
     edit(tmp_path / "slides.csv", "as_drawn", "")
     config = read_config(tmp_path)
     write_config(tmp_path, config | {"cohort": config["cohort"] | {"orientation": "as_drawn"}})
-    closing = snakemake(tmp_path, "assign", fails=True).partition("cores are assigned. ")[2].splitlines()
+    closing = snakemake(tmp_path, "assign", fails=True).partition("Slides that need a look: ")[2].splitlines()
     assert closing[:3] == [
-        "2 of 3 slides need a look:",
+        "2 of 3.",
         "Look at slide q: 1 core uncertain and left out. See results/assign/q.png.",
         "Slide r is not assigned. See its message above.",
     ]
     assert (tmp_path / "results/detect/q.png").exists()
+
+    # It says so again when there is nothing left to do.
+    edit(tmp_path / "slides.csv", "r,scans/r.png,r_map.csv,,r_fixes.csv\n", "")
+    snakemake(tmp_path, "assign")
+    assert "Look at slide q" in snakemake(tmp_path, "assign")
 
 
 def test_a_slides_own_orientation_wins_over_the_studys(tmp_path):

@@ -1,6 +1,6 @@
 """Each slide's counts of cores, and which slides a person should look at."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -39,14 +39,13 @@ def what_to_look_at(counts: pd.Series) -> str:
     )
 
 
-def closing_lines(tables: Mapping[str, str]) -> list[str]:
-    """A slide that stopped has no table."""
-    counts = slide_counts({slide: path for slide, path in tables.items() if Path(path).exists()})
+def slides_to_look_at(tables: Mapping[str, str], stopped: Collection[str]) -> list[str]:
+    """A line for each. `stopped` are the slides whose table could not be made."""
+    counts = slide_counts({slide: path for slide, path in tables.items() if slide not in stopped})
     lines = []
     for slide, path in tables.items():
-        if slide not in counts.index:
+        if slide in stopped:
             lines.append(f"Slide {slide} is not assigned. See its message above.")
         elif finding := what_to_look_at(counts.loc[slide]):
             lines.append(f"Look at slide {slide}: {finding}. See {Path(path).with_suffix('.png')}.")
-    verdict = f"{len(lines)} of {len(tables)} slides need a look:" if lines else "No slide's grid is in doubt."
-    return [f"{counts['assigned'].sum()} cores are assigned. {verdict}", *lines]
+    return lines

@@ -35,6 +35,7 @@ class Identity:
     sections: pd.DataFrame  # in the order of their first cores
     unlike_cores: pd.DataFrame  # the most unlike first
     section_of_core: np.ndarray  # for each row of the table of cores, its row in `sections`
+    checked: np.ndarray  # for each row of the table of cores, whether its section's verdict rests on it
     findings: list[Finding]  # for each section, what its picture shows
 
 
@@ -88,4 +89,5 @@ def check_identity(cores: pd.DataFrame, vectors: np.ndarray) -> Identity:
     trusted = np.array([finding.verdict != Verdict.CONTRADICTED for finding in findings], bool)
     unlike = cores[["core_id", "patient", *SECTION_COLUMNS, "position"]].assign(score=unlike_scores(study, trusted))
     unlike = unlike.dropna(subset="score").sort_values("score", ascending=False, ignore_index=True)
-    return Identity(sections, unlike.round({"score": 1}), study.section, findings)
+    checked = np.isin(np.arange(len(cores)), [core for section in study.sections for core in section.cores])
+    return Identity(sections, unlike.round({"score": 1}), study.section, checked, findings)

@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 
 from tmasurv.identity.rivals import AS_DRAWN, Fault, Rival
-from tmasurv.identity.verdicts import Code
+from tmasurv.identity.verdicts import Code, Verdict
 
 SEPARATOR = ";"  # between the entries of a list in one cell
 MAX_LISTED = 3  # kinds of fault that a whole block may share, before they are summed up
+WRONG_MAPS = {Fault.TURNED, Fault.SHIFTED, Fault.OTHER_MAP}
 
 FAULTS = {
     Fault.TURNED: "a turned or mirrored map",
@@ -26,7 +27,7 @@ FINDINGS = {
     Code.DISAGREE: "it disagrees with {others}{fit}, and the check cannot tell which is wrong",
     Code.REPLICATES_PARTED: "the map gives cores that resemble each other to different patients{fit}",
     Code.WHOLE_BLOCK: "the block's sections agree with each other, but not with the map{fit}",
-    Code.NO_POSITIONS: "its cores have no block or no position",
+    Code.NO_POSITIONS: "its cores have no block, or no position in a form such as A1, R1C1 or 1-1",
     Code.TOO_FEW_CORES: "it has too few usable, distinct cores",
     Code.NOTHING_TO_COMPARE: "no patient has another core to compare with",
     Code.TOO_LITTLE_LIKENESS: "the likeness of each patient's cores is too weak to tell",
@@ -72,15 +73,6 @@ def section_name(row: Mapping[str, Any]) -> str:
     return f"{name} ({row['stain']})" if pd.notna(row["stain"]) else name
 
 
-def section_label(row: Mapping[str, Any]) -> str:
-    """What the config and the picture's file call it: its slide, or else its block and stain."""
-    return (
-        row["slide"]
-        if pd.notna(row["slide"])
-        else " ".join(row[key] for key in ("block", "stain") if pd.notna(row[key]))
-    )
-
-
 def _entries(cell: Any) -> list[str]:
     return cell.split(SEPARATOR) if pd.notna(cell) and cell else []
 
@@ -112,3 +104,33 @@ def sentence(row: Mapping[str, Any]) -> str:
         finding += _limits(_entries(row["untested"]), _entries(row["untested_in_block"]))
     name = section_name(row)
     return f"{name[0].upper()}{name[1:]} is {row['verdict']}: {finding}."
+
+
+def only_agrees(row: Mapping[str, Any]) -> bool:
+    """Confirmed against the block's other sections, but not against a map that is wrong for all of them."""
+    return row["verdict"] == Verdict.CONFIRMED and not WRONG_MAPS.isdisjoint(_entries(row["untested_in_block"]))
+
+
+def summary(sections: pd.DataFrame) -> str:
+    """How much of the study the tissue confirms, from identity.csv."""
+    if sections["block"].isna().all():
+        return "The cores come with no block and position, so the tissue cannot confirm whose they are."
+    unit = "slides" if sections["slide"].notna().all() else "sections"
+    counts = sections["verdict"].value_counts()
+    agreeing = pd.Series([only_agrees(row) for row in sections.to_dict("records")], sections.index)
+    confirmed = (sections["verdict"] == Verdict.CONFIRMED) & ~agreeing
+    shares = sections["checked_cores"] / sections["used_cores"].sum()
+    parts = [
+        f"The tissue confirms the map of {confirmed.sum()} of {len(sections)} {unit}, "
+        f"with {shares[confirmed].sum():.0%} of the cores in use."
+    ]
+    if agreeing.any():
+        parts.append(
+            f"For {agreeing.sum()}, with {shares[agreeing].sum():.0%}, it confirms only that a block's sections agree "
+            "with each other: a map that is wrong for all of them could look the same."
+        )
+    if Verdict.CONTRADICTED in counts:
+        parts.append(f"It contradicts {counts[Verdict.CONTRADICTED]}.")
+    if Verdict.UNCHECKED in counts:
+        parts.append(f"For {counts[Verdict.UNCHECKED]} it cannot tell.")
+    return " ".join(parts)

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tmasurv.dearray.counts import closing_lines
+from tmasurv.dearray.counts import slides_to_look_at
 from tmasurv.errors import Problems
 from tmasurv.folders import RESULTS
 from tmasurv.jobs.cores import CheckJob
@@ -96,9 +96,17 @@ class Launcher:
 
     def end(self) -> None:
         self._move_stale_results()
+        self._name_slides_to_look_at()
+
+    def _name_slides_to_look_at(self) -> None:
         tables = {row.slide: f"results/assign/{name}.csv" for name, row in self.plan.sheet.slides.items()}
-        if tables and set(tables.values()) <= set(self._outputs):
-            print(*closing_lines(tables), sep="\n", file=sys.stderr)
+        if not tables or not set(tables.values()) <= set(self._outputs):
+            return
+        not_made = {str(path) for job in self.workflow.dag.needrun_jobs() for path in job.output}
+        if lines := slides_to_look_at(tables, stopped=[slide for slide, path in tables.items() if path in not_made]):
+            print(f"Slides that need a look: {len(lines)} of {len(tables)}.", *lines, sep="\n", file=sys.stderr)
+        elif set(self.workflow.dag_settings.targets) == {"assign"}:
+            print("Every slide is assigned, and no core's position is in doubt.", file=sys.stderr)
 
     def _move_stale_results(self) -> None:
         model = self.plan.settings.predict.model

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tmasurv.cores.listed import Maps, listed_in_files, listed_on_slides, read_maps
 from tmasurv.cores.pooling import check_marks
+from tmasurv.cores.sections import check_listed_sections
 from tmasurv.cores.selections import before_measuring, check_selections
 from tmasurv.errors import InputError, Problems
 from tmasurv.inputs.bags import Bag
@@ -72,6 +73,8 @@ def _read_listed(sheet: Sheet, settings: Settings, problems: Problems) -> tuple[
         return None, maps
     listed = listed_on_slides(sheet.slides, maps) if slides else listed_in_files(sheet.files)
     check_stated_columns(listed, settings.tissue.maps.columns)
+    with problems.noting():
+        check_listed_sections(listed, settings.accepted_sections)
     return listed, maps
 
 

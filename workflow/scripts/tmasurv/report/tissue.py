@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from tmasurv.dearray.counts import STATUSES, slide_counts, what_to_look_at
-from tmasurv.identity.stop import FOLDER, confirmed_share
+from tmasurv.identity.stop import FOLDER
 from tmasurv.identity.verdicts import Verdict
-from tmasurv.identity.wording import sentence
+from tmasurv.identity.wording import only_agrees, sentence, summary
 from tmasurv.jobs.results import ReportJob
 from tmasurv.report.pictures import MAX_BYTES, embed
 from tmasurv.report.tables import Table, as_text
@@ -18,7 +18,8 @@ SLIDES_BYTES = 8_000_000  # for all slides' pictures together
 
 
 def _counts_table(counts: pd.DataFrame, sections: pd.DataFrame) -> Table:
-    of_slide = sections.fillna({"stain": ""}).groupby("slide")[["block", "stain", "verdict"]]
+    verdicts = ["agrees with its block" if only_agrees(row) else row["verdict"] for row in sections.to_dict("records")]
+    of_slide = sections.assign(verdict=verdicts).fillna({"stain": ""}).groupby("slide")[["block", "stain", "verdict"]]
     of_slide = of_slide.agg(lambda cells: ", ".join(dict.fromkeys(cells))).reindex(counts.index)
     table = of_slide[["block", "stain"]].join(counts[STATUSES]).assign(identity=of_slide["verdict"])
     table["needs a look"] = [what_to_look_at(row) for _, row in counts.iterrows()]
@@ -34,7 +35,7 @@ def describe_tissue(job: ReportJob) -> dict[str, Any]:
     contradicted = sections[sections["verdict"] == Verdict.CONTRADICTED]
     verdicts = [[sentence(section)] for _, section in sections.iterrows()]
     page["identity"] = {
-        "summary": confirmed_share(sections),
+        "summary": summary(sections),
         "warnings": [
             f"{sentence(section)} The config states that it is right, so its cores are in use."
             for _, section in contradicted[contradicted["used_cores"] > 0].iterrows()
