@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from moved_arrays import MOVES, NO_TRACE, block_points, moved, random_move, slid, visible_offsets
-from simulated_arrays import picture_of, run, section, warp
+from simulated_arrays import contradictions, picture_of, random_array, run, section, warp
 from tmasurv.dearray.advice import advice, choices
 from tmasurv.dearray.assign import assign_cores
 from tmasurv.dearray.decide import Match, objection
@@ -92,6 +92,45 @@ def test_a_core_beyond_the_edge_puts_its_row_in_doubt_as_far_as_an_empty_place()
     assert set(np.flatnonzero(BLOCK == "#")) - set(statuses["assigned"]) <= set(ROW_D[5:])
 
 
+def test_two_cores_that_slid_most_of_the_way_into_an_empty_place_are_uncertain():
+    assert cells_by_status(slid(losing((3, -1)), np.s_[3, 6:8], 0.8))["uncertain"] == ROW_D[6:8]
+
+
+def test_a_fainter_sign_of_a_move_counts_on_a_section_that_has_torn_elsewhere():
+    array = slid(slid(losing((3, -1)), np.s_[3, 6:8], 0.81), 6, 0.6)
+    assert cells_by_status(array)["uncertain"] == ROW_D[6:8]
+
+
+def test_two_rows_that_slid_by_different_amounts_are_not_put_back_as_one_sheared_piece():
+    # Rows J and L slide by 0.66 and 0.46, and the two rows below them stay.
+    rng = np.random.default_rng([700_816, 1])
+    array = random_move(random_array(700_816, most_lost=0.3), "two lines, each its own way", rng)
+    assert len(cells_by_status(array)["assigned"]) > len(array.cores) / 2
+
+
+@pytest.mark.parametrize("gap", [1.8, 2])
+def test_rows_are_not_put_back_the_wrong_way_to_close_a_gap_that_the_map_omits(gap):
+    # Only the two rows that slide reach beyond the gap, so nothing else shows where those columns belong.
+    picture = picture_of("########.## " * 2 + "#########.. " * 5)
+    kept = picture == "#"
+    kept[:2, 0] = False
+    array = section(picture, kept, places=[np.arange(7), np.array([*range(9), 8 + gap, 9 + gap])])
+    statuses = cells_by_status(replace(slid(array, np.s_[:2], -0.6), stated="as_drawn"))
+    assert set(statuses["assigned"]) >= set(np.flatnonzero(picture == "#")) - set(range(22))
+
+
+def test_a_core_just_beyond_the_end_of_a_piece_may_have_moved_with_it():
+    array = slid(slid(losing((3, -1)), np.s_[3, :7], 0.75), np.s_[3, 7], 0.9)
+    assert ROW_D[7] in cells_by_status(array)["uncertain"]
+
+
+def test_an_array_that_is_undecidable_in_its_first_column_alone_goes_on_without_that_column():
+    array = random_array(100_536)  # its second column is lost, so the cores of the first could be in either
+    assert contradictions(array) == 0
+    columns = np.array(cells_by_status(array)["assigned"]) % array.picture.shape[1]
+    assert columns.min() == 2
+
+
 def test_a_marker_beside_a_full_row_puts_nothing_in_doubt():
     assert "uncertain" not in cells_by_status(section(BLOCK, markers=[(9, 3)]))
 
@@ -112,7 +151,7 @@ def test_a_sparse_torn_section_gives_no_core_to_a_wrong_patient(kind):
     array = random_move(replace(array, stated="as_drawn"), kind, rng)
     assert visible_offsets(array).min() > NO_TRACE
     unmoved = array.cores.cell[array.cores.piece == 0]
-    assert unmoved.isin(cells_by_status(array)["assigned"]).mean() > 0.75
+    assert unmoved.isin(cells_by_status(array)["assigned"]).mean() > 0.6
 
 
 def test_a_lone_core_beyond_a_gap_that_the_map_omits_is_uncertain():

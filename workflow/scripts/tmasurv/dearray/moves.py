@@ -29,6 +29,7 @@ POSITION_FILLED = 12.0  # for a core that had no position of its own, and gets a
 ROUGH_PIECE = 0.5  # the share of the offsets' evidence that counts against a move which fills a position
 PIN_AGREES = CLEAR
 DOUBT = 0.005  # the chance of another position at which a core is uncertain
+MOST_SHEAR = 0.1  # radians between the turn of a piece's rows and that of its columns
 MOST_STARTS = 4  # moves, each of a different piece, that are handed to the search
 SAME_PIECE = 0.6  # share of their cores that two pieces have in common
 
@@ -57,10 +58,10 @@ class Weighing:
     total: float
     moves: list[Move]  # the likeliest that are worth undoing, best first
 
-    def may_have_moved(self) -> np.ndarray:
+    def may_have_moved(self, doubt: float = DOUBT) -> np.ndarray:
         """Each core is judged by the pieces that hold it, so that a move elsewhere on the slide hides nothing."""
         elsewhere = self.weights.sum(axis=1, where=self.cells != self.cells[:, :1])
-        return elsewhere > DOUBT * (self.unmoved + self.weights.sum(axis=1))
+        return elsewhere > doubt * (self.unmoved + self.weights.sum(axis=1))
 
     def may_differ_from(self, cells: np.ndarray) -> np.ndarray:
         """Whether each core may belong to another cell than this one."""
@@ -136,7 +137,9 @@ def _score(batch: Batch, axes: list[Offsets], cells: np.ndarray, worth: np.ndarr
         agrees = ((cells == pins[:, None]) & (cells != OFF_MAP)).astype(int)
         scores += PIN_AGREES * np.cumsum((agrees - agrees[:, :1])[batch.cores], axis=1)
     empties_a_position = filled <= -POSITION_FILLED / 2
-    worth_undoing = (length >= SHORTEST_MOVE) & ~empties_a_position
+    # A piece turns as a whole. If its rows turn and its columns do not, it is lines that each slid their own way.
+    is_sheared = abs(across.turn[..., ACROSS] + down.turn[..., DOWN]) > MOST_SHEAR
+    worth_undoing = (length >= SHORTEST_MOVE) & ~empties_a_position & ~is_sheared
     worth_undoing[:, 0] = False  # a single core is no piece
     return _Scored(batch, [across, down], scores, worth_undoing)
 

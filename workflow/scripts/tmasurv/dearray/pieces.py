@@ -66,7 +66,8 @@ def _parts_of_lines(line_of: np.ndarray, along: np.ndarray) -> Iterator[Sweep]:
     """A run of cores starts at either end of its line, or beside an empty place."""
     for line in np.unique(line_of):
         for cores in _both_ways(line_of == line, along):
-            yield Sweep(cores, PART_OF_LINE, WHOLE / 2)
+            # A core that is alone in its line is no likelier to have moved than any other.
+            yield Sweep(cores, PART_OF_LINE, WHOLE / 2 if len(cores) > 1 else PART_OF_LINE)
             for start in np.flatnonzero(abs(np.diff(along[cores])) > EMPTY_STEP) + 1:
                 yield Sweep(cores[start:], PART_OF_LINE, PART_OF_LINE)
 

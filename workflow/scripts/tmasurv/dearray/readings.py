@@ -12,11 +12,14 @@ import numpy as np
 
 from tmasurv.dearray.candidates import CLEAR, Rates
 from tmasurv.dearray.fit import Fit
+from tmasurv.dearray.lattice import SECTOR_GAP
 from tmasurv.dearray.moves import Move, Weighing, length_cost, offsets_of, weigh_moves, within_reach
 
 MOST_MOVES = 4
 LONGEST_MOVE = 1.0  # pitches
 CLEAR_OF_OTHER_PIECES = 2 * CLEAR  # readings with different pieces have different lattices, and compare less exactly
+# A piece that is put back the wrong way can close a gap that the map omits, and is then rewarded for the even spacing.
+CLEAR_OF_OTHER_GAPS = 3 * CLEAR
 ORIENTATION_LEAD_IF_TORN = 1.6 * CLEAR  # a piece that is put back wrongly may cover a blank or two
 
 
@@ -25,14 +28,17 @@ class Reading:
     scanned: Fit  # of the cores as they lie
     moves: list[Move]
 
+    @property
+    def is_torn(self) -> bool:
+        return any(move.length > self.scanned.lattice.tolerance for move in self.moves)
+
     @cached_property
     def fit(self) -> Fit:
         """With the moves undone."""
         if not self.moves:
             return self.scanned
         x, y = (self.scanned.centres - sum(self.in_pixels(move) for move in self.moves)).T
-        is_torn = any(move.length > self.scanned.lattice.tolerance for move in self.moves)
-        lead = ORIENTATION_LEAD_IF_TORN if is_torn else CLEAR
+        lead = ORIENTATION_LEAD_IF_TORN if self.is_torn else CLEAR
         return replace(self.scanned, cores=self.scanned.cores.assign(x=x, y=y), orientation_lead=lead)
 
     @cached_property
@@ -77,10 +83,21 @@ def plausible_readings(scanned: Fit) -> list[Reading]:
     best = readings[np.argmax(scores)]
     plausible = [best]
     for reading, score in zip(readings, scores, strict=True):
-        margin = CLEAR if _pieces(reading) == _pieces(best) else CLEAR_OF_OTHER_PIECES
-        if reading is not best and score > max(scores) - margin:
+        if reading is not best and score > max(scores) - _clear_lead(best, reading):
             plausible.append(reading)
     return plausible
+
+
+def _clear_lead(best: Reading, rival: Reading) -> float:
+    """The lead that rules the rival out."""
+    if _pieces(rival) != _pieces(best):
+        return CLEAR_OF_OTHER_PIECES
+    return CLEAR_OF_OTHER_GAPS if _gap_count(rival.fit) > _gap_count(best.fit) else CLEAR
+
+
+def _gap_count(fit: Fit) -> int:
+    lines, _ = fit.drawn_lines
+    return sum(int((np.diff(places) > SECTOR_GAP).sum()) for places in lines)
 
 
 def _follow(intact: Reading, first: Move) -> list[Reading]:

@@ -16,6 +16,10 @@ DRIFT = 3.5  # times the slide's scatter; a core further than this from its plac
 LEAST_DRIFT = 0.2  # pitches
 BESIDE_TEAR = 2.1  # pitches from a core on the tear's other side
 RAGGED_DEPTH = 2  # cores
+LEAST_TEAR_TOLERANCE = 0.25  # pitches; the lattice bends towards a core that is on the wrong side of a tear
+# The chance of a move that was not put back, at which a core is uncertain. A line that has slid most of a pitch into
+# an empty place shows only a small offset, so these are low. A section that has torn once is likelier to have again.
+DOUBT_IF_INTACT, DOUBT_IF_TORN = 5e-4, 2e-4
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,8 @@ def repair_section(scanned: Fit) -> Repair:
 
     best, *rivals = plausible_readings(scanned)
     fit = best.fit
-    in_doubt = best.further.may_have_moved() | _drifted_alone(fit) | _beyond_a_lost_line(fit)
+    doubt = DOUBT_IF_TORN if best.is_torn else DOUBT_IF_INTACT
+    in_doubt = best.further.may_have_moved(doubt) | _drifted_alone(fit) | _beyond_a_lost_line(fit)
     for move in best.moves:
         in_doubt |= _undecided(best, move)
     for reading in (best, *rivals):
@@ -91,7 +96,7 @@ def _either_side_of_tear(fit: Fit, move: Move) -> np.ndarray:
     beside_tear = ((apart < BESIDE_TEAR) & (move.cores[:, None] != move.cores)).any(axis=1)
     nearest_shift = move.shifts[move.cores][apart[:, move.cores].argmin(axis=1)]
     on_other_side = straight + np.where(move.cores[:, None], nearest_shift, -nearest_shift)
-    tolerance = np.hypot(fit.distances, DRIFT * fit.scatter)
+    tolerance = np.maximum(LEAST_TEAR_TOLERANCE, np.hypot(fit.distances, DRIFT * fit.scatter))
     in_doubt = np.zeros(len(straight), bool)
     for _ in range(RAGGED_DEPTH):  # a core in doubt leaves its position to the next
         in_doubt |= beside_tear & (_distance_to_empty(fit, on_other_side, fit.on_lattice & ~in_doubt) < tolerance)
