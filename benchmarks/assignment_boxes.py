@@ -17,9 +17,12 @@ from tmasurv.dearray.assign import assign_cores
 from tmasurv.dearray.decide import Match, objection
 from tmasurv.dearray.lines import OFF_MAP
 from tmasurv.inputs.maps import read_map
+from tmasurv.inputs.rows import MapSource
+from tmasurv.settings import MapSettings
 
 SAME_CORE = 1.4  # usual box widths; a broken core has several boxes, which together are no wider than this
 WHOLE_CORE = 0.5  # usual box widths; less is a shred, which detection would call doubtful
+PLAIN_MAP = MapSettings(columns={}, lookup=None, pattern=None, controls=None, blanks=[], skipped_letters=[])
 
 
 def joint_width(one: np.ndarray, other: np.ndarray) -> float:
@@ -67,8 +70,8 @@ def main() -> None:
     rows = {}
     slides = pd.read_csv(args.folder / "boxes.csv", dtype={"patient_id": str}).groupby(["tma_id", "stain"])
     for (block, stain), boxes in slides:
-        row = {"slide": block, "map": str(args.folder / "maps.csv"), "map_block": block, "map_sheet": None}
-        rows[f"{block} {stain}"] = agreement(cores_of(boxes), read_map(row, {}), args.orientation)
+        positions = read_map(MapSource(str(args.folder / "maps.csv"), block=block), PLAIN_MAP)
+        rows[f"{block} {stain}"] = agreement(cores_of(boxes), positions, args.orientation)
     table = pd.DataFrame(rows).T
     table.loc["all"] = table.sum()
     print(table.to_string())
