@@ -74,6 +74,8 @@ def _label_lines(row: Any) -> list[str]:
     if pd.isna(row.position):
         return [row.status]
     heading = f"{row.position} {row.status}" if row.status in NAMED_STATUSES else row.position
+    if row.put_back:
+        heading += " slid"
     name = row.reason_detail if row.reason_code == Reason.CONTROL else row.patient
     if pd.isna(name):
         return [heading]
