@@ -94,9 +94,9 @@ def test_its_folders_are_known_by_their_files_names_in_a_copy_that_lost_their_da
 
 
 def test_another_studys_pruning_spares_what_was_taken_over(study, monkeypatch):
-    import_features(Cache("../shared"))
+    import_features(Cache("../lab_cache"))
     monkeypatch.chdir(study / "scans")
-    assert prune(Cache("../../shared"), [])[0].startswith("Deleted 0 ")
+    assert prune(Cache("../../lab_cache"), [])[0].startswith("Deleted 0 ")
 
 
 def test_its_saved_model_is_applied_and_knows_its_training_patients(release, upgraded, tmp_path):
