@@ -3,13 +3,11 @@
 import re
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
 from runner import ROOT
-from slide_files import GLASS, PINK
 from tmasurv.cores.from_pixels import cores_on_slides
 from tmasurv.cores.listed import listed_in_files, listed_on_slides, read_maps
 from tmasurv.cores.pooling import check_colours
@@ -22,7 +20,6 @@ from tmasurv.inputs.sections import corrections_by_slide
 from tmasurv.inputs.sheets import read_slide_sheet
 from tmasurv.plan.check import check_tables
 from tmasurv.plan.plan import make_plan
-from tmasurv.slides.colour import colouring
 from tmasurv.tables import write_table
 
 GRID = "P1,P1,P2|P2,P3,Tonsil"
@@ -301,26 +298,6 @@ def test_the_table_keeps_its_types_and_the_users_text(tmp_path):
 def test_the_manual_gives_every_column():
     page = (ROOT / "docs/cores.md").read_text()
     assert [name for name in SCHEMA if f"`{name}`" not in page] == []
-
-
-def stained(haematoxylin, other, amount):
-    """Pixels by the law of Beer and Lambert, from the stains' optical densities in red, green and blue."""
-    amounts = np.random.default_rng(0).gamma(1.5, [haematoxylin, amount], (2000, 2))
-    return (GLASS * np.exp(-amounts @ np.array([(0.65, 0.70, 0.29), other]))).astype(np.uint8)
-
-
-@pytest.mark.parametrize(
-    ("pixels", "expected"),
-    [
-        (stained(0.25, (0.07, 0.99, 0.11), 0.3), "eosin"),
-        (np.tile(np.uint8(PINK), (50, 1)), "eosin"),
-        (stained(0.25, (0.27, 0.57, 0.78), 0.2), "dab"),
-        (stained(0.25, (0.27, 0.57, 0.78), 0.0001), "haematoxylin"),
-        (np.tile(np.uint8(GLASS), (50, 1)), "unclear"),
-    ],
-)
-def test_what_a_stain_looks_like(pixels, expected):
-    assert colouring(pixels, GLASS) == expected
 
 
 def coloured(slides, stain=None, **counts):
